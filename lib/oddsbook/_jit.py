@@ -11,9 +11,10 @@ import hashlib
 import os
 import re
 import shutil
+import sys
 import tempfile
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -56,7 +57,7 @@ class _CacheFiles(IndexDataCacheFile):
         with suppress(Exception):
             saved_key, code = super().load(key)
             # A new index numbers its files afresh, so it can point at another signature's code.
-            if saved_key == key:
+            if saved_key == (key, _digests_of_tuples(key[0])):
                 return code
         return None
 
@@ -65,7 +66,7 @@ class _CacheFiles(IndexDataCacheFile):
 
         try:
             with FileLock(f"{self._index_path}.lock"):
-                super().save(key, (key, code))
+                super().save(key, ((key, _digests_of_tuples(key[0])), code))
         except OSError as error:
             # The kernel is compiled, so this run can go on.
             reason = error.strerror or error
@@ -76,6 +77,17 @@ class _CacheFiles(IndexDataCacheFile):
             return super()._load_index()
         except Exception:
             return {}
+
+
+def _digests_of_tuples(types: Iterable[Any]) -> list[str]:
+    """A kernel can inline the methods of a named tuple whose module it never imports."""
+    digests = []
+    for own in types:
+        if isinstance(own, numba.types.BaseNamedTuple):
+            source = Path(getattr(sys.modules[own.instance_class.__module__], "__file__", ""))
+            digests += [_digest(source)] if source.is_file() else []
+            digests += _digests_of_tuples(own.types)
+    return digests
 
 
 @functools.cache

@@ -35,11 +35,11 @@ def package(tmp_path):
     return package
 
 
-def call(package, **settings):
+def call(package, code=CALL, **settings):
     """The kernel's result, and whether it came from the cache."""
     environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1", **settings}
     said = subprocess.check_output(
-        [sys.executable, "-c", CALL], cwd=package.parent, env=environment
+        [sys.executable, "-c", code], cwd=package.parent, env=environment
     )
     return tuple(map(int, said.split()))
 
@@ -51,6 +51,37 @@ def test_an_edit_two_imports_away_is_never_served_from_the_cache(package, tmp_pa
     assert call(package, **cache) == (7, True)
     _files.write(package / "game/sides.py", "SIDES = 8\n")
     assert call(package, **cache) == (9, False)
+
+
+ASKER = """
+from numba.extending import overload
+from oddsbook._jit import kernel
+def ask(thing): ...
+overload(ask, strict=False)(lambda thing: thing.instance_class.answer)
+@kernel()
+def asker(thing):
+    return ask(thing.inside)
+"""
+THING = """
+from typing import NamedTuple
+class Box(NamedTuple):
+    inside: tuple
+class Thing(NamedTuple):
+    size: int
+    def answer(self):
+        return self.size + {}
+"""
+
+
+def test_an_edit_to_a_tuples_method_is_never_served_from_the_cache(package, tmp_path):
+    code = (
+        "from oddsbook.game.asker import asker; from oddsbook.game.thing import Box, Thing;"
+        "print(asker(Box(Thing(1))), len(asker.stats.cache_hits))"
+    )
+    _files.write(package / "game/asker.py", ASKER)
+    for added, expected in [(1, (2, False)), (1, (2, True)), (5, (6, False))]:
+        _files.write(package / "game/thing.py", THING.format(added))
+        assert call(package, code, NUMBA_CACHE_DIR=str(tmp_path / "cache")) == expected
 
 
 def test_an_unwritable_cache_falls_back_to_a_temporary_one(package, tmp_path):
