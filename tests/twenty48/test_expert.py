@@ -1,4 +1,4 @@
-"""The expert: its tables, its block network, its play and its file."""
+"""The expert: its tables, its chain network, its play and its file."""
 
 import functools
 import itertools
@@ -10,15 +10,19 @@ from hypothesis import strategies as st
 
 from oddsbook import twenty48 as t48
 from oddsbook.studies.twenty48.expert import making
+from oddsbook.twenty48._strategies import search
 from oddsbook.twenty48.engine.bitboard import tile_sum
 from oddsbook.twenty48.engine.packing import pack, unpack
-from oddsbook.twenty48.expert import block, knowledge, tables
+from oddsbook.twenty48.engine.stopping import new_flag
+from oddsbook.twenty48.expert import chains, knowledge, tables
 from oddsbook.twenty48.expert.formations import Formation, turned, turned_move
 
 # github.com/macroxue/2048-ai, analysis/README.md: up is best, and makes the 128 in 81.2% of games.
 CORNER = t48.Board.parse("16k 8k 1k _ / 4k 2k 512 _ / 256 128 4 2 / 2 2 2 2")
 SNAKE = t48.Board.parse("1k 2k 4k 8k / 512 256 128 64 / 2 2 2 4 / _ _ 2 2")
 BUILDING = t48.Board.parse("16k 8k 4k 2 / 1k 64 8 4 / 4 16 2 _ / 2 _ _ 2")
+WINDING = t48.Board.parse("8k 4k 1k 512 / 4 8 32 64 / 4 16 2 8 / 2 _ _ 2")
+SHIFTED = t48.Board.parse("2 8k 4k 1k / 4 8 32 64 / 4 16 2 8 / 2 _ _ 2")
 
 
 @pytest.fixture(scope="module")
@@ -76,28 +80,81 @@ def test_the_shipped_tables_agree_with_a_fresh_solve():
         )
 
 
-def test_the_block_search_matches_a_plain_one():
-    known = knowledge.load(knowledge.SHIPPED)[0]
-    places = np.zeros((1, block.FEATURES), np.uint32)
+@pytest.mark.parametrize(
+    ("top", "stage", "kind"),
+    [
+        ("256 2 _ _ / 4 _ _ _", 1, 17),
+        ("1k 2 _ _ / 512 _ _ _", 6, 20),  # going down the side
+        ("8k 4k 1k 512 / 2 _ 4 256", 55, 33),
+        ("8k 4k 512 512 / 2 _ 4 8", 51, 30),  # a merge to make, so not yet stage 52
+        ("8k 4k 2k 2 / 1k 256 4 _", 61, 9),
+        ("8k 4k 2k 1k / 2 _ 4 _", 60, 28),  # someone's snake
+        ("16k 8k 4k 256 / 2k 1k 512 _", 126, chains.FULL_BLOCK),
+        ("8k 4k 2k 2 / 2 2k 4 _", 63, chains.TWIN),
+        ("2 8k 4k 2k / _ _ _ _", chains.BROKEN, chains.FIRST_SNAKE),
+        ("8k 1k 4k 2 / _ _ _ _", chains.BROKEN, chains.FIRST_SNAKE),
+        ("8k 4k 2 2 / 2 512 _ _", chains.BROKEN, chains.FIRST_SNAKE),
+    ],
+)
+def test_a_chain_is_known_from_every_side(top, stage, kind):
+    for image in images(t48.Board.parse(f"{top} / _ _ _ _ / _ _ _ 2")):
+        view = chains.corner(pack(image))
+        seen = np.uint64(turned(pack(image), max(view, 0)))
+        assert chains.chain(np.uint64(chains.upright(seen)))[:2] == (stage, kind)
+        assert (view < 0) == (stage == chains.BROKEN)
+
+
+@pytest.mark.parametrize("board", [BUILDING, WINDING])
+def test_the_chain_search_matches_a_plain_one(board):
+    known, places = knowledge.load(knowledge.SHIPPED)[0], np.zeros(chains.FEATURES, np.uint32)
+
+    def holds(after):
+        return chains.chain(pack(after))[0] == chains.chain(pack(board))[0]
 
     def guess(after):
-        stage, kind, free = block.chain(pack(after))
-        if stage != block.chain(pack(BUILDING))[0]:
+        if not holds(after):
             return 0.75
-        block.locate(kind, np.uint64(free), known.weights, places, 0)
-        return 1 / (1 + np.exp(block.BIAS + known.weights[places[0]].sum() / block.STEPS))
+        _, kind, free = chains.chain(pack(after))
+        chains.locate(pack(after), kind, np.uint64(free), known.weights, places)
+        return 1 / (1 + np.exp(chains.BIAS + known.weights[places].sum() / chains.STEPS))
 
-    def worth(after):
-        spawns = [(cell, *tile) for cell in after.empty_cells for tile in [(2, 0.9), (4, 0.1)]]
-        boards = [(after.spawn(cell, tile), odds) for cell, tile, odds in spawns]
-        best = [odds * max(guess(b.slide(move)) for move in b.moves) for b, odds in boards]
-        return sum(best) / len(after.empty_cells)
+    def worth(after, depth):
+        if depth == 1:
+            return guess(after)
+        total = 0
+        for cell, (tile, odds) in itertools.product(after.empty_cells, [(2, 0.9), (4, 0.1)]):
+            spawned = after.spawn(cell, tile)
+            afters = [spawned.slide(move) for move in spawned.moves]
+            tried = [*filter(holds, afters)] if depth > 2 else afters
+            total += odds * max((worth(one, depth - 1) for one in tried or afters), default=0)
+        return total / len(after.empty_cells)
 
-    for view, image in enumerate(images(BUILDING)):
-        values = dict(t48.Expert.load(depth=2).advise(image).values)
-        for move in BUILDING.moves:
+    searching = t48.Expert.load()._judges(3, new_flag()).by_chain._replace(depth=3)
+    searching.evaluator.begun[:] = chains.chain(pack(board))[:2]
+    for move in board.moves:
+        found = search.move_value(searching, pack(board), t48.MOVES.index(move)) / chains.CERTAIN
+        assert found == pytest.approx(worth(board.slide(move), 3), abs=1e-5)
+
+
+@pytest.mark.parametrize("board", [BUILDING, WINDING, SHIFTED])
+def test_its_advice_is_the_same_from_every_side(expert, board):
+    upright = dict(expert.advise(board).values)
+    for view, image in enumerate(images(board)):
+        values = dict(expert.advise(image).values)
+        for move, value in upright.items():
             there = t48.MOVES[turned_move(t48.MOVES.index(move), view)]
-            assert values[there] == pytest.approx(worth(BUILDING.slide(move)), abs=1e-5)
+            assert values[there] == pytest.approx(value, abs=1e-5)
+
+
+def test_it_names_its_judges(expert):
+    assert expert._judge_names([CORNER, WINDING, SHIFTED]) == ["table", "chain", "network"]
+
+
+@pytest.mark.parametrize(("top", "goal"), [("8k 4k 2k 2 / 2k", 16384), ("16k 8k 4k 2 / 4k", 32768)])
+def test_it_brings_the_twin_round_to_finish_a_block(top, goal):
+    board = f"{top} 4 2 _ / 2 8 _ _ / 4 _ _ _"
+    games = t48.rollouts(t48.Expert.load(depth=2), board, 100, goal=goal, horizon=60)
+    assert games.made.mean() > 0.95
 
 
 def test_it_sees_what_the_network_is_blind_to(expert, network):
@@ -145,7 +202,7 @@ def test_a_depth_out_of_range_is_refused(depth):
     [
         (lambda data: data[:30], "truncated"),
         (lambda data: data[:-1], "truncated or damaged"),
-        (lambda data: data[:20] + b"\2" + data[21:], "format 2"),
+        (lambda data: data[:20] + b"\3" + data[21:], "format 3"),
         (lambda data: b"a thesis", "not an oddsbook expert"),
     ],
 )
@@ -156,7 +213,7 @@ def test_a_spoiled_file_is_refused_by_name(tmp_path, spoil, cause):
 
 
 def test_making_resumes_to_the_same_file_and_spares_other_files(tmp_path, monkeypatch):
-    small = {Formation((4, 4), 16): 1e-3, Formation((4, 4), 32): 1e-3}
+    small = {Formation((4, 4), goal): 1e-3 for goal in (8, 16, 32)}
     monkeypatch.setattr(making, "TABLES", small)
     monkeypatch.setattr(making, "_USUAL_GAMES", 1)
     monkeypatch.setattr(making, "_usual_scores", functools.cache(making._usual_scores))

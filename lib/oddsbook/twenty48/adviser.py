@@ -128,7 +128,8 @@ class Adviser:
             remark = "The chance of a move that shifts a large tile is an estimate."
             meaning = f"Chance of a new {goal}, by perfect play with the large tiles held still"
             return Answer(meaning, judged, remark)
-        return Answer("The expert's estimate of getting through this endgame", judged)
+        remark = "A move that shifts a large tile is charged a fixed risk."
+        return Answer("The expert's estimate of adding 256 to its large tiles", judged, remark)
 
     def _by_rollouts(self, board: Board, goal: int) -> Answer:
         _exponent(goal)

@@ -1,6 +1,6 @@
 """What the compiled search asks about its leaves.
 
-An evaluator is a named tuple with the three methods of `Lines`. numba cannot call a tuple's
+An evaluator is a named tuple with the four methods of `Lines`. numba cannot call a tuple's
 methods, so a kernel writes `guess(evaluator, ...)`, and is compiled once for each kind of
 evaluator with that kind's method inlined. A guess must be the same for a board turned over.
 """
@@ -26,6 +26,10 @@ class Lines(NamedTuple):
         """The board to search in place of the real one."""
         return board
 
+    def approves(self, after: Bits) -> bool:
+        """Deep in a search, a slide that is not approved is tried only if no other one is."""
+        return True
+
     def prepare(self, after: Bits, slot: int) -> None:
         """Start fetching what `guess` will need. Up to SLOTS boards may be waiting."""
 
@@ -46,6 +50,9 @@ class Patterns(NamedTuple):
 
     def seen_as(self, board: Bits) -> Bits:
         return downgrade(board)
+
+    def approves(self, after: Bits) -> bool:
+        return True
 
     def prepare(self, after: Bits, slot: int) -> None:
         locate(after, self.places, slot)
@@ -69,7 +76,7 @@ def _method(name: str) -> Any:
     return call
 
 
-seen_as, prepare, guess = map(_method, ["seen_as", "prepare", "guess"])
+seen_as, approves, prepare, guess = map(_method, ["seen_as", "approves", "prepare", "guess"])
 
 
 @kernel(forceinline=True, _nrt=False)

@@ -3,8 +3,8 @@
     worth(after, 1) = the guess
     worth(after, d) = mean over spawns of max over moves of points + worth(next after, d - 1)
 
-A dead board is worth 0. Nothing is pruned, and the transposition table answers only for the same
-board at the same depth, so what it holds changes the speed and never a value.
+A dead board is worth 0. Only the evaluator prunes. The transposition table answers only for the
+same board at the same depth, so what it holds changes the speed and never a value.
 """
 
 from typing import Any, NamedTuple
@@ -12,7 +12,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oddsbook._jit import kernel
-from oddsbook.twenty48._strategies.evaluators import SLOTS, Evaluator, guess, prepare, seen_as
+from oddsbook.twenty48._strategies.evaluators import (
+    SLOTS,
+    Evaluator,
+    approves,
+    guess,
+    prepare,
+    seen_as,
+)
 from oddsbook.twenty48.engine.bitboard import (
     FOUR_CHANCE,
     Bits,
@@ -83,6 +90,16 @@ def _last_level(search: Search, after: Bits) -> float:
     return ((1 - FOUR_CHANCE) * twos + FOUR_CHANCE * fours) / (spawns // 2)
 
 
+@kernel(forceinline=True, _nrt=False)
+def _to_try(search: Search, board: Bits, afters: Any) -> int:
+    legal = approved = 0
+    for move in range(4):
+        if afters[move] != board:
+            legal |= 1 << move
+            approved |= approves(search.evaluator, afters[move]) << move
+    return approved or legal
+
+
 @kernel(_nrt=False, error_model="numpy")
 def _worth(search: Search, after: Bits, depth: int) -> float:
     entry = search.table[(after ^ after >> U(29)) * _SCRAMBLE >> U(40) & U(len(search.table) - 1)]
@@ -99,14 +116,21 @@ def _worth(search: Search, after: Bits, depth: int) -> float:
             empty ^= two
             for tile, chance in ((two, 1 - FOUR_CHANCE), (two << U(1), FOUR_CHANCE)):
                 afters, points = slides(after | tile)
-                best = 0.0
+                best, moves = 0.0, _to_try(search, after | tile, afters)
                 for move in range(4):
-                    if afters[move] != after | tile:
+                    if moves >> move & 1:
                         best = max(best, points[move] + _worth(search, afters[move], depth - 1))
                 mean += chance * best
         mean /= count_bits(empty_cells(after))
     entry.after, entry.depth, entry.worth = after, depth, mean
     return np.float64(entry.worth)  # rounded as stored, so that a hit and a miss agree
+
+
+@kernel(forceinline=True, _nrt=False)
+def move_value(search: Search, board: Bits, move: int) -> float:
+    """One move's value, at depth 2 or more."""
+    afters, points = slides(board)
+    return _value(search, board, afters, points, move, 0)
 
 
 @kernel(forceinline=True, _nrt=False)

@@ -13,7 +13,7 @@ from oddsbook.twenty48._strategies.evaluators import downgrade
 from oddsbook.twenty48._strategies.search import Search
 from oddsbook.twenty48.engine import games as engine
 from oddsbook.twenty48.engine.bitboard import Bits, U, cell, slides, tile_sum
-from oddsbook.twenty48.expert import block
+from oddsbook.twenty48.expert import chains
 from oddsbook.twenty48.expert.formations import VIEWS, least_locked, turned, turned_move
 from oddsbook.twenty48.expert.knowledge import USUAL_STEP
 from oddsbook.twenty48.expert.tables import (
@@ -28,9 +28,12 @@ from oddsbook.twenty48.expert.tables import (
 
 _BLOCK_MASK = U(0x0FFF_0FFF)
 _BLOCK_TO_256, _BLOCK_TO_512 = U(0x08AB_0CDE), U(0x09AB_0CDE)
-_WORTH_MENDING = 0.9  # the least chance at which a shifted block is put back
+_CLOSE = 2.5  # times the best move's risk
+_RISKS_TO_DEEPEN = (5e-4, 1e-2)  # each buys the chain network one more level
 _OUT_OF_FORMATION = 0.99
 _ROOMY, _CROWDED = 4, 7  # tiles of 32 or more
+# For each setting: on a roomy board, a middling one and a crowded one.
+_NETWORK_DEPTHS = ((1, 1, 1), (2, 2, 3), (3, 4, 5), (4, 5, 6), (5, 6, 6))
 
 
 class Judges(NamedTuple):
@@ -39,7 +42,7 @@ class Judges(NamedTuple):
     stored: Tables
     solved: Tables  # on the spot
     by_network: Search
-    by_block: Search
+    by_chain: Search
     usual: np.ndarray
     depth: int
     every_move: bool  # whether a move that a table does not allow needs a value all the same
@@ -62,9 +65,8 @@ def judge(judges: Judges, board: Bits, grades: int) -> None:
     """Fill `judges.values`, given a table's `grades` for the board, or 0."""
     best, values = best_grade(grades), judges.values
     if judges.every_move or best in (0, SURE):
-        depth = _depth(judges.depth, board)
-        if not _by_block(judges, board, depth):
-            _by_network(judges, board, depth)
+        if not _by_chain(judges, board):
+            _by_network(judges, board)
             _steer(judges, board)
     else:
         values[:] = 0
@@ -87,25 +89,29 @@ def _defer_to_table(values: np.ndarray, grades: int) -> None:
 
 
 @kernel(forceinline=True, _nrt=False)
-def _depth(depth: int, board: Bits) -> int:
+def _network_depth(depth: int, board: Bits) -> int:
     """Games are lost on crowded boards, which are also the quickest to search."""
     tiles = 0
     for index in range(16):
         tiles += cell(board, index) >= 5
-    return 1 if depth == 1 else depth + (tiles >= _CROWDED) - (tiles <= _ROOMY)
+    return _NETWORK_DEPTHS[depth - 1][(tiles > _ROOMY) + (tiles >= _CROWDED)]
+
+
+@kernel(forceinline=True, _nrt=False)
+def _at(by: Search, depth: int) -> Search:
+    return Search(by.evaluator, depth, by.stop, by.table, by.leaves, by.bests)
 
 
 @kernel(forceinline=True, _nrt=False)
 def _searched(by: Search, board: Bits, depth: int) -> tuple[float, ...]:
-    deeper = Search(by.evaluator, depth, by.stop, by.table, by.leaves, by.bests)
-    return search.move_values(deeper, board)
+    return search.move_values(_at(by, depth), board)
 
 
 @kernel(_nrt=False, error_model="numpy")
-def _by_network(judges: Judges, board: Bits, depth: int) -> None:
+def _by_network(judges: Judges, board: Bits) -> None:
     """The points to come, as a share of those that a sound board with this sum has."""
     seen = downgrade(board)
-    points = _searched(judges.by_network, seen, depth)
+    points = _searched(judges.by_network, seen, _network_depth(judges.depth, board))
     usual = judges.usual[tile_sum(seen, 1) // USUAL_STEP] - points_made(seen)
     whole = max(usual, max(points), 1.0)
     for move in range(4):
@@ -134,43 +140,67 @@ def points_made(board: Bits) -> int:
 
 
 @kernel(_nrt=False, error_model="numpy")
-def _by_block(judges: Judges, board: Bits, depth: int) -> bool:
-    """Says whether the board is one for the block network."""
-    view, seen = _as_block(board)
-    stage = block.chain(seen)[0]
-    if view < 0 or stage > block.LAST_STAGE:
+def _by_chain(judges: Judges, board: Bits) -> bool:
+    """Says whether the board is one for the chain network."""
+    view, seen = as_chain(board)
+    if view < 0:
         return False
-    if stage != judges.by_block.evaluator.stage[0]:  # the worth of a board depends on it
-        judges.by_block.evaluator.stage[0] = stage
-        for entry in judges.by_block.table:
+    by, values = judges.by_chain, judges.values
+    stage, kind, _ = chains.chain(chains.upright(seen))
+    if stage != by.evaluator.begun[0] or kind != by.evaluator.begun[1]:
+        by.evaluator.begun[0], by.evaluator.begun[1] = stage, kind
+        for entry in by.table:  # the worth of a board depends on both
             entry.depth = 0
-    worths = _searched(judges.by_block, seen, depth)
+    worths = _searched(by, seen, judges.depth)
     for move in range(4):
-        judges.values[move] = min(worths[turned_move(move, view)] / block.CERTAIN, 1.0)
-    if stage == block.BROKEN:
-        return max(worths) > _WORTH_MENDING * block.CERTAIN
+        values[move] = worths[turned_move(move, view)] / chains.CERTAIN
+    for level in range(min(judges.depth - 1, len(_RISKS_TO_DEEPEN))):
+        risky = 1 - _best(values) >= _RISKS_TO_DEEPEN[level]
+        if not risky or not _look_deeper(_at(by, judges.depth + level + 1), seen, view, values):
+            break
+    over = max(_best(values) - 1, 0)  # by the points of a merge
+    for move in range(4):
+        values[move] -= over
     return True
+
+
+@kernel(_nrt=False, error_model="numpy")
+def _look_deeper(by: Search, seen: Bits, view: int, values: np.ndarray) -> bool:
+    """Value again the moves that are close to the best, if there are any. The rest stay behind."""
+    was, close, best = _best(values), 0, 0.0
+    for move in range(4):
+        close |= (1 - values[move] <= _CLOSE * (1 - was)) << move
+    if not close & close - 1:
+        return False
+    for move in range(4):
+        if close >> move & 1:
+            values[move] = search.move_value(by, seen, turned_move(move, view)) / chains.CERTAIN
+            best = max(best, values[move])
+    for move in range(4):
+        if not close >> move & 1:
+            values[move] *= min(best / was, 1)
+    return True
+
+
+@kernel(forceinline=True, _nrt=False)
+def _best(values: np.ndarray) -> float:
+    return max(values[0], values[1], values[2], values[3])
 
 
 @kernel(_nrt=False)
 def is_endgame(tables: Tables, board: Bits) -> bool:
-    return formation_of(tables, board) >= 0 or _as_block(board)[0] >= 0
+    return formation_of(tables, board) >= 0 or as_chain(board)[0] >= 0
 
 
 @kernel(_nrt=False)
-def _as_block(board: Bits) -> tuple[int, Bits]:
-    """The view in which the board is a block or a move from one, and what to search; else -1."""
-    if tile_sum(board, 8) < 16128:  # six tiles, from 256 up
-        return -1, board
-    for view in range(VIEWS):
+def as_chain(board: Bits) -> tuple[int, Bits]:
+    """The view in which the board has a chain, and what to search; else -1."""
+    view = chains.corner(board)
+    if view >= 0:
+        return view, turned(board, view)
+    for view in range(VIEWS if tile_sum(board, 8) >= 16128 else 0):  # six tiles, from 256 up
         seen = turned(board, view)
         least = least_locked(seen, _BLOCK_MASK)
-        if least >= 8 and block.chain(seen)[1] not in (12, 13):  # other tiles, but the same game
+        if least >= 8:  # a block in another order is the same game
             return view, seen & ~_BLOCK_MASK | (_BLOCK_TO_256 if least == 8 else _BLOCK_TO_512)
-        if seen & block.TOP_ROW_MASK == block.TOP_ROW:
-            return view, seen
-    for view in range(VIEWS):
-        for after in slides(turned(board, view))[0]:
-            if after & block.TOP_ROW_MASK == block.TOP_ROW:
-                return view, turned(board, view)
     return -1, board

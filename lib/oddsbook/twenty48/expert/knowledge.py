@@ -1,19 +1,20 @@
 """What the expert knows beyond the shipped network, and its file.
 
-Format 1, little-endian:
+Format 2, little-endian:
 
     20 bytes   "oddsbook 2048 expert"
-     4         the format, 1
+     4         the format, 2
     32         SHA-256 of the rest
-    the rest   a compressed NumPy `.npz`, without pickles: `weights`, `pars` and `usual`; and for
-               table n, `formation_n` (JSON), `gaps_n` and `grades_n`. A gap is a key less the one
-               before it, and the gaps are stored by bytes: all first bytes, then all second ones.
+    the rest   a compressed NumPy `.npz`, without pickles: `weights` (the bytes of a zlib stream),
+               `pars` and `usual`; and for table n, `formation_n` (JSON), `gaps_n` and `grades_n`.
+               A gap is a key less the one before it, and the gaps are stored by bytes: all first
+               bytes, then all second ones.
 """
 
 import hashlib
 import io
 import json
-import struct
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -21,34 +22,33 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsbook import _files
-from oddsbook.twenty48.expert import block
+from oddsbook.twenty48.expert import chains
 from oddsbook.twenty48.expert.formations import Formation
 from oddsbook.twenty48.expert.tables import Table
 
 SHIPPED = _files.DATA / "models" / "2048.expert"
 USUAL_STEP = 64  # of the tiles' sum
 USUAL_SUMS = (1 << 17) // USUAL_STEP
-_MAGIC, _FORMAT = b"oddsbook 2048 expert", 1
-_HEADER = struct.Struct("<20sI32s")
+_MAGIC, _FORMAT = b"oddsbook 2048 expert", 2
 _LARGEST_FILE = 500_000_000
 
 
 class Knowledge(NamedTuple):
     tables: list[Table]
-    weights: np.ndarray  # the block network's
+    weights: np.ndarray  # the chain network's
     pars: np.ndarray  # likewise
-    usual: (
-        np.ndarray
-    )  # by the tiles' sum: the final score that the network expects of a sound board
+    usual: np.ndarray  # by the tiles' sum: the final score that a sound board promises
 
 
 def save(path: Path, knowledge: Knowledge) -> None:
     refuse_foreign(path)
-    arrays = {"weights": knowledge.weights, "pars": knowledge.pars, "usual": knowledge.usual}
+    packer = zlib.compressobj(strategy=zlib.Z_RLE)  # a fifth smaller than NumPy's own packing
+    weights = np.frombuffer(packer.compress(knowledge.weights.data) + packer.flush(), np.uint8)
+    arrays = {"weights": weights, "pars": knowledge.pars, "usual": knowledge.usual}
     for number, table in enumerate(knowledge.tables):
         arrays |= table_arrays(table, number)
     np.savez_compressed(body := io.BytesIO(), allow_pickle=False, **arrays)
-    header = _HEADER.pack(_MAGIC, _FORMAT, hashlib.sha256(body.getvalue()).digest())
+    header = _files.header(_MAGIC, _FORMAT, hashlib.sha256(body.getvalue()).digest())
     _files.write(path, header + body.getvalue())
 
 
@@ -62,22 +62,17 @@ def refuse_foreign(path: Path) -> None:
 def load(path: Path) -> tuple[Knowledge, str]:
     """The knowledge, and its checksum in hexadecimal."""
     with path.open("rb") as file:
-        header, body = file.read(_HEADER.size), file.read(_LARGEST_FILE)
-    if not header or not _MAGIC.startswith(header[: len(_MAGIC)]):
-        raise ValueError(f"{path} is not an oddsbook expert file")
-    if len(header) < _HEADER.size:
-        raise ValueError(f"{path} is truncated")
-    _, version, digest = _HEADER.unpack(header)
-    if version != _FORMAT:
-        raise ValueError(f"{path} has expert format {version}; this version reads {_FORMAT}")
+        digest = _files.read_header(file, "expert", _MAGIC, _FORMAT)
+        body = file.read(_LARGEST_FILE)
     if hashlib.sha256(body).digest() != digest:
         raise ValueError(f"{path} is truncated or damaged: its checksum does not match")
     with np.load(io.BytesIO(body)) as saved:
         count = sum(name.startswith("formation") for name in saved)
         tables = [table_from(saved, number) for number in range(count)]
-        knowledge = Knowledge(tables, saved["weights"], saved["pars"], saved["usual"])
+        weights = np.frombuffer(zlib.decompress(saved["weights"]), np.int8).copy()
+        knowledge = Knowledge(tables, weights, saved["pars"], saved["usual"])
     # Kernels do not check bounds.
-    if [*map(len, knowledge[1:])] != [1 << block.WEIGHT_BITS, block.KINDS, USUAL_SUMS]:
+    if [*map(len, knowledge[1:])] != [chains.WEIGHTS, chains.KINDS, USUAL_SUMS]:
         raise ValueError(f"{path} is damaged: it has the wrong number of weights")
     return knowledge, digest.hex()
 

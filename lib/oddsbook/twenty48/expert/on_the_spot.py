@@ -23,10 +23,11 @@ _SHAPES = {
     (4, 3, 1): 64,
     (4, 2): 128,
     (3, 3): 128,
+    (3, 2, 1): 128,
 }
 _LARGEST_GOAL = 9  # as an exponent; beside larger tiles too, a 512 is the next thing to make
-_TIDY = 32  # with ten free cells and no more than this on them, a search finds the stored tables
-_RAREST = 1e-5
+_STORED, _TIDY = ((4, 2), (3, 3)), 32  # with no more than this beside them, a search finds a table
+_RAREST = 1e-6
 _SOLUTIONS_KEPT, _MEMORY_GB = 2, 1
 
 NO_TABLES = joined([])
@@ -85,7 +86,8 @@ def _endgames(board: int, most_free: int) -> Iterator[_Endgame]:
             seen = U(turned(U(board), view))
             goal, free = 1 << min(least_locked(seen, mask), _LARGEST_GOAL), seen & ~mask
             unfinished = not tile_sum(free, _LARGEST_GOAL)
-            if goal >= least_goal and unfinished and (free_cells < 10 or tile_sum(free, 1) > _TIDY):
+            near_a_table = rows in _STORED and tile_sum(free, 1) <= _TIDY
+            if goal >= least_goal and unfinished and not near_a_table:
                 yield _Endgame(Formation(rows, goal), view, np.array([free]))
 
 

@@ -3,6 +3,7 @@
 import functools
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -17,7 +18,8 @@ from oddsbook.twenty48.engine.bitboard import ANY_MOVE
 from oddsbook.twenty48.engine.games import Limits
 from oddsbook.twenty48.engine.packing import pack, squeeze
 from oddsbook.twenty48.engine.stopping import new_flag, stoppable
-from oddsbook.twenty48.expert import block, choosing, knowledge, on_the_spot
+from oddsbook.twenty48.expert import chains, choosing, knowledge, on_the_spot
+from oddsbook.twenty48.expert.mending import Mending
 from oddsbook.twenty48.expert.tables import Tables, chance_of, formation_of, grade, joined, look_up
 from oddsbook.twenty48.network.model import Network
 from oddsbook.twenty48.network.tuples import new_places
@@ -35,8 +37,11 @@ class _Loaded(NamedTuple):
 
 @functools.lru_cache(maxsize=1)
 def _load(path: Path, changed: int) -> _Loaded:
-    known, checksum = knowledge.load(path)
-    return _Loaded(Network.load(), joined(known.tables), known._replace(tables=[]), checksum)
+    with ThreadPoolExecutor(1) as beside:  # most of the time goes to zlib, which frees the GIL
+        network = beside.submit(Network.load)
+        known, checksum = knowledge.load(path)
+        tables = joined(known.tables)
+    return _Loaded(network.result(), tables, known._replace(tables=[]), checksum)
 
 
 class Expert(CompiledPlayer):
@@ -63,7 +68,7 @@ class Expert(CompiledPlayer):
     ) -> Self:
         """The shipped expert, or the one saved at `path`. `depth`, 1 to 5, buys strength with time.
 
-        From 2 on it looks a move deeper on a crowded board, and a move less deep on a roomy one.
+        It looks that many moves ahead, and up to two more where the risk is high.
         """
         depth = _checks.whole("depth", depth, 1, MAX_DEPTH)
         file = knowledge.SHIPPED if path is None else Path(path)
@@ -103,6 +108,17 @@ class Expert(CompiledPlayer):
                 choosing.judge(judges, bits, grades)
                 chances[at, legal], exact[at] = judges.values[legal], grades != 0
         return chances, exact
+
+    def _judge_names(self, boards: Sequence[Board]) -> list[str]:
+        """For each board, whose values it gets: "table", "chain" or "network"."""
+        return [
+            "table"
+            if self._grades(bits)
+            else "chain"
+            if choosing.as_chain(bits)[0] >= 0
+            else "network"
+            for bits in (pack(squeeze(board)) for board in boards)
+        ]
 
     def _without_long_solves(self) -> Self:
         return type(self)(self._loaded, self.depth, most_free=9)
@@ -144,19 +160,21 @@ class Expert(CompiledPlayer):
     def _judges(self, depth: int, stop: np.ndarray) -> choosing.Judges:
         network, tables, known, _ = self._loaded
         patterns = Patterns(network._weights, network._step, new_places(SLOTS))
-        building = block.Block(
+        building = chains.Chains(
             known.weights,
             known.pars,
-            np.array([block.BROKEN]),
-            np.zeros((SLOTS, block.FEATURES), np.uint32),
+            np.array([chains.BROKEN, chains.FIRST_SNAKE]),
+            np.zeros((SLOTS, chains.FEATURES), np.uint32),
             np.zeros((SLOTS, 2), np.int64),
         )
-        by_network, by_block = (new_search(each, depth, stop) for each in (patterns, building))
+        usual_depth = depth + (depth > 2)  # sizes the searches' tables; each board gets its own
+        by_network = new_search(Mending(patterns), usual_depth, stop)
+        by_chain = new_search(building, usual_depth, stop)
         return choosing.Judges(
             tables,
             on_the_spot.NO_TABLES,
             by_network,
-            by_block,
+            by_chain,
             known.usual,
             depth,
             True,

@@ -59,11 +59,17 @@ def look_up(tables: Tables, board: Bits) -> int:
         table = _table_for(tables, seen)
         found = 0 if table < 0 else grades_in(tables, table, seen & ~tables.masks[table])
         if found:
-            grades = 0
-            for move in range(4):
-                grades |= grade(found, turned_move(move, view)) << 8 * move
-            return grades
+            return turned_grades(found, view)
     return 0
+
+
+@kernel(forceinline=True, _nrt=False)
+def turned_grades(seen: int, view: int) -> int:
+    """A board's grades, from those of the turned board."""
+    grades = 0
+    for move in range(4):
+        grades |= grade(seen, turned_move(move, view)) << 8 * move
+    return grades
 
 
 @kernel(_nrt=False)

@@ -14,7 +14,6 @@ Format 1, little-endian:
 import functools
 import hashlib
 import os
-import struct
 import zlib
 from pathlib import Path
 from typing import Any, Self
@@ -27,7 +26,6 @@ from oddsbook.twenty48.network.tuples import PATTERNS, WEIGHTS, empty_table, new
 
 _SHIPPED = _files.DATA / "models" / "2048.ntuple"
 _MAGIC, _FORMAT = b"oddsbook n-tuple", 1
-_HEADER = struct.Struct("<16sI32s")
 _VALUES_AT = 4 + WEIGHTS // 8
 _LARGEST_BODY = _VALUES_AT + 2 * WEIGHTS
 
@@ -71,7 +69,7 @@ class Network:
         """Write the network to one file, atomically."""
         body = self._body()
         packer = zlib.compressobj(strategy=zlib.Z_RLE)  # weights seldom repeat in longer runs
-        header = _HEADER.pack(_MAGIC, _FORMAT, hashlib.sha256(body).digest())
+        header = _files.header(_MAGIC, _FORMAT, hashlib.sha256(body).digest())
         _files.write(Path(path), header + packer.compress(body) + packer.flush())
 
     @functools.cached_property
@@ -104,14 +102,7 @@ def check_replaceable(path: Path) -> None:
 def _read(path: Path) -> tuple[bytes, bytes]:
     """A file's body and checksum, once they are known to be whole."""
     with path.open("rb") as file:
-        header = file.read(_HEADER.size)
-        if not header or not _MAGIC.startswith(header[: len(_MAGIC)]):
-            raise ValueError(f"{path} is not an oddsbook network file")
-        if len(header) < _HEADER.size:
-            raise ValueError(f"{path} is truncated")
-        _, version, digest = _HEADER.unpack(header)
-        if version != _FORMAT:
-            raise ValueError(f"{path} has network format {version}; this version reads {_FORMAT}")
+        digest = _files.read_header(file, "network", _MAGIC, _FORMAT)
         unpacker = zlib.decompressobj()
         try:
             body = unpacker.decompress(file.read(2 * _LARGEST_BODY), _LARGEST_BODY + 1)

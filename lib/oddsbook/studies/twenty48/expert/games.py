@@ -6,7 +6,7 @@ from oddsbook import twenty48 as t48
 from oddsbook.studies.experiments import Experiment
 
 SEED = 32768  # used for nothing else, in training or in tuning
-COUNTS = {1: 2000, 2: 500, 3: 300}  # by depth
+COUNTS = {1: 2000, 2: 600, 3: 300}  # by depth
 BATCH = 100  # games between saves
 
 

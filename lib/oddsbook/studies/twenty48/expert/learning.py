@@ -1,4 +1,4 @@
-"""Temporal-coherence learning for the block network, one stage at a time.
+"""Temporal-coherence learning for the chain network, one stage at a time.
 
 The risks are small, so waiting for them to come true would teach little. Each step averages over
 every spawn, and where a table has the position its exact chance takes the network's place.
@@ -11,20 +11,29 @@ import numpy as np
 from oddsbook._jit import kernel
 from oddsbook._streams import random_bits, uniform
 from oddsbook.twenty48._strategies.evaluators import SLOTS
-from oddsbook.twenty48.engine.bitboard import FOUR_CHANCE, Bits, U, empty_cells, slides
+from oddsbook.twenty48.engine.bitboard import FOUR_CHANCE, Bits, U, empty_cells, mirrored, slides
 from oddsbook.twenty48.engine.intrinsics import prefetch
-from oddsbook.twenty48.expert import block
-from oddsbook.twenty48.expert.block import FEATURES, chain, locate
-from oddsbook.twenty48.expert.tables import Tables, best_grade, chance_of, grade, grades_in
+from oddsbook.twenty48.expert import chains
+from oddsbook.twenty48.expert.chains import FEATURES, chain, locate, upright
+from oddsbook.twenty48.expert.tables import (
+    Tables,
+    best_grade,
+    chance_of,
+    grade,
+    grades_in,
+    turned_grades,
+)
 from oddsbook.twenty48.network.learning import COHERENCE
 
-_LEAF = np.dtype([("after", "u8"), ("spawn", "i4"), ("stage", "i2"), ("kind", "i2")])
+_LEAF = np.dtype([("after", "u8"), ("spawn", "i4"), ("kind", "i2"), ("reach", "i2")])
+_WITHIN, _NEXT_STAGE, _OTHER_COURSE = range(3)  # a leaf's reach
 _SPAWN = np.dtype([("risk", "f8"), ("exact", "f8"), ("leaf", "i8")])
 _STEP = np.dtype([("backup", "f8"), ("risk", "f8"), ("weight", "f8")])
 _LONGEST_STAGE = 400  # moves; the free tiles outgrow any stage before that
+_MIRRORED = 1  # as a view
 _LAMBDA = 0.8
 _LEAST_VARIANCE = 0.0005  # or the safest boards would get the largest corrections
-_LARGEST_WEIGHT = np.float32(127 / block.STEPS)
+_LARGEST_WEIGHT = np.float32(127 / chains.STEPS)
 _GOOD_START = 0.2  # the share of starts that are under par
 
 
@@ -32,7 +41,7 @@ class Learner(NamedTuple):
     weights: np.ndarray  # float32, in log odds
     coherence: np.ndarray
     pars: np.ndarray
-    tables: Tables  # of the corner block: to 256, then to 512
+    tables: Tables  # of the corner block to 256 and to 512, then of the 442 to 256
     leaves: np.ndarray
     spawns: np.ndarray
     places: np.ndarray  # of the leaves' weights
@@ -42,9 +51,9 @@ class Learner(NamedTuple):
 
 def new_learner(tables: Tables) -> Learner:
     return Learner(
-        np.full(1 << block.WEIGHT_BITS, 0, np.float32),
-        np.full(1 << block.WEIGHT_BITS, 0, COHERENCE),
-        np.full(block.KINDS, 0.02),
+        np.full(chains.WEIGHTS, 0, np.float32),
+        np.full(chains.WEIGHTS, 0, COHERENCE),
+        np.full(chains.KINDS, 0.02),
         tables,
         np.zeros(SLOTS, _LEAF),
         np.zeros(32, _SPAWN),
@@ -73,13 +82,13 @@ def _risk(weights: np.ndarray, places: np.ndarray, slot: int) -> float:
     for feature in range(0, FEATURES, 2):
         even += weights[places[U(slot), feature]]
         odd += weights[places[U(slot), feature + 1]]
-    return 1 / (1 + np.float64(np.exp(np.float32(-block.BIAS) - even - odd)))
+    return 1 / (1 + np.float64(np.exp(np.float32(-chains.BIAS) - even - odd)))
 
 
 @kernel(_nrt=False, error_model="numpy")
 def _play_stage(learner: Learner, after: Bits, key: Bits, tilt: float) -> tuple[Bits, int]:
-    stage, kind, free = chain(after)
-    locate(kind, free, learner.weights, learner.step_places, 0)
+    _, kind, free = chain(after)
+    locate(after, kind, free, learner.weights, learner.step_places[0])
     risk = _risk(learner.weights, learner.step_places, 0)
     for turn in range(_LONGEST_STAGE):
         backup, spawns = _back_up(learner, after)
@@ -91,8 +100,8 @@ def _play_stage(learner: Learner, after: Bits, key: Bits, tilt: float) -> tuple[
             break
         leaf = learner.leaves[slot]
         after, risk = leaf.after, _risk(learner.weights, learner.places, slot)
-        if leaf.stage > stage:
-            if tilt == 0:
+        if leaf.reach != _WITHIN:
+            if tilt == 0 and leaf.reach == _NEXT_STAGE:
                 par = learner.pars[leaf.kind]
                 learner.pars[leaf.kind] *= 1 + 0.01 * (_GOOD_START - (risk < par))
             return after, turn + 1
@@ -112,15 +121,15 @@ def _back_up(learner: Learner, after: Bits) -> tuple[float, int]:
         two = empty & -empty
         empty ^= two
         for tile in (two, two << U(1)):
-            grades = 0
-            if kind in (12, 13):  # the whole block, ending in a 512 or a 256
-                grades = grades_in(learner.tables, 13 - kind, free | tile)
-            count = _add_leaves(learner, after | tile, stage, grades, spawns, count)
+            grades = _grades(learner.tables, kind, free | tile)
+            count = _add_leaves(learner, after | tile, stage, kind, grades, spawns, count)
             spawns += 1
     for slot in range(count):
         leaf, risk = learner.leaves[slot], _risk(learner.weights, learner.places, slot)
-        if leaf.stage > stage:
-            risk = block.risk_of_arriving(risk, learner.pars[leaf.kind], leaf.stage)
+        if leaf.reach == _OTHER_COURSE:  # so that each course can be taught alone
+            risk = 0.0
+        elif leaf.reach == _NEXT_STAGE:
+            risk = chains.risk_of_arriving(risk, learner.pars[leaf.kind])
         spawn = learner.spawns[leaf.spawn]
         if risk < spawn.risk or spawn.leaf < 0:
             spawn.risk, spawn.leaf = (risk if spawn.exact < 0 else spawn.exact), slot
@@ -131,8 +140,18 @@ def _back_up(learner: Learner, after: Bits) -> tuple[float, int]:
 
 
 @kernel(forceinline=True, _nrt=False)
+def _grades(tables: Tables, kind: int, free: Bits) -> int:
+    """What a table says of a chain of six that ends in a 256 or a 512."""
+    if kind in (chains.FULL_BLOCK, chains.FULL_BLOCK + 1):
+        return grades_in(tables, chains.FULL_BLOCK + 1 - kind, free)
+    if kind == chains.FULL_SNAKE + 1:  # a 442 in the mirror
+        return turned_grades(grades_in(tables, 2, mirrored(free)), _MIRRORED)
+    return 0
+
+
+@kernel(forceinline=True, _nrt=False)
 def _add_leaves(
-    learner: Learner, board: Bits, stage: int, grades: int, index: int, count: int
+    learner: Learner, board: Bits, stage: int, kind: int, grades: int, index: int, count: int
 ) -> int:
     """Queue the moves that keep the chain; of a table's position, only its best."""
     spawn, best = learner.spawns[index], best_grade(grades)
@@ -144,13 +163,15 @@ def _add_leaves(
         if afters[move] == board or grade(grades, move) < best:
             continue
         leaf = learner.leaves[count]
-        leaf.stage, leaf.kind, free = chain(afters[move])
-        if leaf.stage < stage:
-            spawn.risk = block.risk_of_breaking(stage)
-        else:
-            leaf.after, leaf.spawn = afters[move], index
-            locate(leaf.kind, free, learner.weights, learner.places, count)
+        leaf.after, leaf.spawn = upright(afters[move]), index
+        reached, leaf.kind, free = chain(leaf.after)
+        if chains.holds(reached, leaf.kind, stage, kind):
+            crossed = (leaf.kind < chains.FIRST_SNAKE) != (kind < chains.FIRST_SNAKE)
+            leaf.reach = _OTHER_COURSE if crossed else _NEXT_STAGE if reached > stage else _WITHIN
+            locate(leaf.after, leaf.kind, free, learner.weights, learner.places[count])
             count += 1
+        else:
+            spawn.risk = chains.risk_of_breaking(kind)
     return count
 
 

@@ -1,4 +1,4 @@
-"""Make the expert's file: solve and cut the tables, train the block network, and pack them."""
+"""Make the expert's file: solve and cut the tables, train the chain network, and pack them."""
 
 import itertools
 from pathlib import Path
@@ -19,16 +19,16 @@ from oddsbook.twenty48.expert.formations import Formation
 from oddsbook.twenty48.expert.tables import Table, cut, joined
 from oddsbook.twenty48.network.tuples import new_places
 
-ROUNDS = 60_000
+ROUNDS = 100_000
 # Each formation, and the share of games in which a position must come up to be kept. The goal has
 # to be made beside the end of the chain, which costs next to nothing and leaves an easy merge.
+# Training uses the first three.
 TABLES = {
     Formation((3, 3), 256, (2, 2)): 2e-7,
     Formation((3, 3), 512, (2, 2)): 1e-7,
-    Formation((4, 2), 128, (1, 2)): 1e-6,
     Formation((4, 2), 256, (1, 2)): 2e-7,
+    Formation((4, 2), 128, (1, 2)): 1e-6,
     Formation((4, 2), 512, (1, 2)): 2e-6,
-    Formation((4, 1), 256, (1, 1)): 1e-6,
 }
 _SLIPS = 0.03
 _USUAL_GAMES = 500
@@ -39,7 +39,7 @@ def make(out: Path, rounds: int = ROUNDS, seed: int = 0) -> None:
     knowledge.refuse_foreign(out)
     folder = out.with_name(f"{out.name}.steps")
     made = [_table(formation, rarest, folder) for formation, rarest in TABLES.items()]
-    weights, pars = train(joined(made[:2]), rounds, seed, folder / f"network_seed_{seed}.npz")
+    weights, pars = train(joined(made[:3]), rounds, seed, folder)
     knowledge.save(out, knowledge.Knowledge(made, weights, pars, _usual_scores(seed)))
 
 
