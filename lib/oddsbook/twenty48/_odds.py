@@ -15,7 +15,7 @@ from oddsbook.twenty48.network.model import Network
 
 # How many moves there is time for. A clock in their place would give other games on every run.
 _NETWORK_MOVES, _COST_OF_A_LEVEL = 4_000_000, 20
-_EXPERT_MOVES = {3: 15_000, 2: 200_000, 1: 4_000_000}  # by depth
+_EXPERT_MOVES = {3: 4_000, 2: 100_000, 1: 3_000_000}  # by depth
 _TABLE_MOVES, _LONGEST_ENDGAME = 300_000, 256
 _ENOUGH_GAMES, _MOST_GAMES = 100, 2000
 _CLOSE = 0.95  # of the best move's chance
