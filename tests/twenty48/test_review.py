@@ -3,12 +3,13 @@ import math
 
 import numpy as np
 import pytest
+from scipy.special import expit
 from tests.twenty48 import exact_twins as twins
 
 from oddsbook import cli
 from oddsbook import twenty48 as t48
-from oddsbook.studies.twenty48 import blunders
-from oddsbook.twenty48._review import by_expert, judges, small_network
+from oddsbook.studies.twenty48 import blunders, calibration
+from oddsbook.twenty48._review import by_expert, chances, judges, small_network
 
 
 def played(shape, seed=0):
@@ -123,15 +124,88 @@ def test_on_4x4_a_fatal_move_is_a_blunder_and_a_roomy_one_is_not():
     assert opening.attrs["measure"] == "chance of the next large tile"
 
 
-def test_on_4x4_a_goal_that_is_made_is_certain_and_a_far_one_is_less_likely(monkeypatch):
-    monkeypatch.setattr(by_expert, "_GAMES_ONWARD", 10)
+def test_on_4x4_a_goal_that_is_made_is_certain_and_a_far_one_is_less_likely():
     quick, game = t48.Expert.load(depth=1), played((4, 4))[:40]
     near, far = (t48.review(game, goal, judge=quick) for goal in (16, 65536))
     made = [board.top_tile >= 16 for board in game[1:]]
     assert any(made)
     assert (near.value[made] == 1).all()
     assert (near.loss[made] == 0).all()
-    assert (far.value < 0.1).all()
+    assert (far.value < 0.5).all()
+    summary = t48.review_summary(near)
+    assert "judged by the expert's estimates." in str(summary)
+    assert summary.until <= made.index(True) + 1
+
+
+def test_the_search_for_chances_is_that_of_its_twin():
+    expert = t48.Expert.load()
+
+    def chance(board, move, depth):
+        if depth == 1:
+            terms = chances.terms_after(expert, board, t48.MOVES.index(move)) | stretch
+            return expit(sum(chances.WEIGHTS[name] * term for name, term in terms.items()))
+        after = board.slide(move)
+        return np.mean(
+            [
+                0.9 * best(after.spawn(cell, 2), depth - 1)
+                + 0.1 * best(after.spawn(cell, 4), depth - 1)
+                for cell in after.empty_cells
+            ]
+        )
+
+    def best(board, depth):
+        return max((chance(board, move, depth) for move in board.moves), default=0)
+
+    # The first two are a move apart and in different stretches, so they must share no worths.
+    texts = [
+        "1k 256 128 64 / 8 2 4 16 / 2 4 8 4 / 2 8 2 2",
+        "1k 256 128 64 / 8 2 4 16 / 2 4 8 4 / 2 8 4 2",
+        "2 8 32 256 / 16 64 8 _ / 4 64 4 _ / 128 8 4 2",
+    ]
+    boards = [*map(t48.Board.parse, texts)]
+    for board, found in zip(boards, chances.searched(expert, boards), strict=True):
+        stretch = chances._stretch_terms(chances.total(board), None)
+        twin = [chance(board, move, 3) if move in board.moves else np.nan for move in t48.MOVES]
+        assert found == pytest.approx(twin, abs=1e-5, nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("board", "move"),
+    [
+        ("2 8 32 256 / 16 64 8 _ / 4 64 4 _ / 128 8 4 2", "right"),  # untidy
+        ("2k 1k 512 _ / 4 2 _ _ / 2 _ _ _ / _ _ _ _", "right"),  # shifts the chain
+        ("2 4 _ _ / 512 8 2 _ / 2k 16 4 _ / 256 32 8 2", "up"),  # keeps no corner
+    ],
+)
+def test_on_4x4_a_move_that_rollouts_find_harmless_is_not_marked(board, move):
+    [row] = t48.review(one_move(board, move)).itertuples()
+    assert calibration.survivors(row.board, move, 40, seed=0) >= 38
+    assert row.grade == ""
+    assert getattr(row, move) > 0.95
+
+
+def test_a_move_is_charged_the_smaller_loss_of_the_two_judges_unless_a_table_has_it():
+    own = np.array([[0.8, 0.4, 0.72, np.nan]] * 2)
+    searched = np.array([[0.9, 0.81, 0.45, np.nan]] * 2)
+    exact = np.array([[False] * 4, [True, True, False, False]])
+    expected = np.array([[0.9, 0.81, 0.81, np.nan], [0.8, 0.4, 0.72, np.nan]])
+    assert by_expert._agreed(own, exact, searched) == pytest.approx(expected, nan_ok=True)
+
+
+def test_tiles_past_32768_are_judged():
+    game = t48.replay(t48.Corner(), start="32k 32k 8 4 / 2 4 _ _ / _ _ _ _ / _ _ _ _", horizon=5)
+    assert game[-1].top_tile == 65536
+    assert t48.review(game).value.between(0.9, 1).all()
+
+
+def test_an_unfinished_game_is_summed_up_over_its_worst_spell():
+    def judge(boards, goal):
+        values = np.array([0.9, 0.9, 0.6, 0.3, 0.8, 0.9, 0.9])
+        return judges.Opinions(np.tile(values[:, None], 4), "chance", "mine")
+
+    summary = t48.review_summary(t48.review(played((4, 4))[:7], judge=judge))
+    assert (summary.since, summary.until, summary.luck) == (2, 3, pytest.approx(-0.6))
+    assert "From 90.0% at turn 2 to the game's lowest point, after turn 3," in str(summary)
 
 
 @pytest.mark.parametrize(
@@ -187,9 +261,16 @@ def test_a_player_of_ours_can_be_watched_from_any_start(tmp_path, capsys):
     assert "The corner player, with seed 3" in page.read_text(encoding="utf-8")
 
 
+def test_the_chances_hold_on_boards_that_the_fit_never_saw():
+    table = calibration.reliability()
+    assert table["found"].is_monotonic_increasing
+    assert np.average(abs(table["said"] - table["found"]), weights=table["moves"]) < 0.03
+
+
 def test_the_stored_trial_finds_the_planted_blunders_and_spares_most_harmless_moves():
-    planted = blunders.scorecard().loc["planted"]
-    assert planted["moves"].sum() == blunders.GAMES * blunders.PLANTED
-    found = planted["objected_to"] / planted["moves"]
-    assert found["blunder"] > 0.9
-    assert found["none"] < 0.2
+    planted = blunders.scorecard().groupby("cost", observed=True).sum()
+    found = planted["marked"] / planted["moves"]
+    assert found["blunder"] > 0.85
+    assert found["harmless"] < 0.2
+    own = blunders.objections()
+    assert (own["marked"] < own["moves"] / 100).all()

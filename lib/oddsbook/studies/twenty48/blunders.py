@@ -1,82 +1,114 @@
 """Whether the review can be trusted: does it find planted blunders, and does it invent any?
 
-The expert plays at depth 2, and the review judges at its default depth. At some crowded positions a
-random other move is planted. What each planted move really costs, and each of the expert's own that
-the review objects to, is then measured without the review: by how often the quickest expert
-survives the next two hundred moves after it, and after its rival.
+The expert plays at depth 2, and the review judges at its default depth. At some crowded positions,
+on the tables and off them, a random other move is planted. What it really costs is measured
+without the review, by rollouts after it and after the expert's own move. So are the moves that the
+review objects to in those games, and in one by the shipped network, which keeps no fixed shape.
 """
 
 import random
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from oddsbook import estimates
+from oddsbook import twenty48 as t48
 from oddsbook.studies.experiments import Experiment
-from oddsbook.twenty48 import Board, Expert, Game, replay, review, rollouts
+from oddsbook.studies.twenty48.calibration import shipped, survivors
+from oddsbook.twenty48._review import by_expert
 
-SEED, GAMES, PLAYER_DEPTH = 0, 1, 2
-PLANTED, MOST_EMPTY = 120, 3  # in each game; on a roomier board, hardly any move is a blunder
-ROLLOUTS, HORIZON = 500, 200
+SEED, GAMES = 1504, 4
+PLANTED = {by_expert.TABLES: 12, by_expert.ESTIMATES: 18}  # in each game
+MOST_EMPTY, LEAST_TILES = 3, 6  # of 32 or more; on a roomier board, hardly any move is a blunder
+MOST_OBJECTIONS = 8  # that are tried in a game
+BATCH, BATCHES, RUINOUS = 100, 4, 0.7  # rollouts after each move, and what settles it at once
 
 
 def scorecard() -> pd.DataFrame:
-    """How many moves the review objected to, by what the rollouts say that they kept."""
+    """The planted moves by what the rollouts say they cost, and the share that the review marks."""
+    rows = TRIAL.rows().query("kind == 'planted'")
+    counts = rows["grade"].notna().groupby([rows["judge"], _cost(rows)], observed=False)
+    table = counts.agg(moves="size", marked="sum")
+    share = estimates.chance(table["marked"], table["moves"])
+    return table.assign(share=share.value, low=share.low, high=share.high)
+
+
+def objections() -> pd.DataFrame:
+    """By player: its own moves, those that the review marks, and how many tried were harmless."""
     rows = TRIAL.rows()
+    games = rows.groupby("player")[["moves", "marked"]].sum()
+    own = rows.query("kind == 'own'")
+    tried = (_cost(own) == "harmless").groupby(own["player"]).agg(tried="size", harmless="sum")
+    return games.join(tried).fillna(0).astype(int)
+
+
+def _cost(rows: pd.DataFrame) -> pd.Series:
     kept = (rows["survived"] + 1) / (rows["rival_survived"] + 1)
-    cost = pd.cut(kept, [0, 0.9, 0.975, np.inf], right=False, labels=["blunder", "mistake", "none"])
-    by_cost = rows["grade"].notna().groupby([rows["kind"], cost.rename("cost")], observed=False)
-    return by_cost.agg(moves="size", objected_to="sum")
+    names = ["blunder", "mistake", "harmless"]
+    return pd.cut(kept, [0, 0.9, 0.975, np.inf], right=False, labels=names).rename("cost")
 
 
-def _rows(game: int) -> list[dict[str, Any]]:
-    boards = replay(Expert.load(depth=PLAYER_DEPTH), game, SEED)
-    moves, chooser, rows = review(boards), random.Random(game), []
-    crowded = [turn for turn, board in enumerate(boards[:-1], 1) if _suits_planting(board)]
-    planted = set(chooser.sample(crowded, PLANTED))
-    for move in moves.itertuples():
-        row = {"turns": len(moves), "turn": move.turn, "board": str(move.board)}
-        if move.turn in planted:
-            other = chooser.choice([other for other in move.board.moves if other != move.played])
-            rows.append(row | _tried("planted", move.board, other, move.played))
-        if move.grade:
-            rows.append(row | _tried("own", move.board, move.played, move.best))
-    return rows
+def _rows(player: str, game: int) -> Iterator[dict[str, Any]]:
+    if player == "expert":
+        boards = t48.replay(t48.Expert.load(depth=2), game, SEED, goal=32768)
+    else:
+        boards = t48.replay(t48.Expectimax(t48.Network.load(), depth=3), game, SEED, goal=16384)
+    moves, chooser = t48.review(boards), random.Random(game)
+    marked = list(moves[moves["grade"] != ""].itertuples())
+    yield {"kind": "game", "moves": len(moves), "marked": len(marked)}
+    for own in chooser.sample(marked, min(len(marked), MOST_OBJECTIONS)):
+        yield {"kind": "own", "turn": own.turn} | _tried(own.board, own.played, own.best)
+    crowded = moves[moves["board"].map(_suits_planting)]
+    for judge, count in PLANTED.items() if player == "expert" else []:
+        suited = list(crowded[crowded["judge"] == judge].itertuples())
+        for own in sorted(chooser.sample(suited, min(count, len(suited)))):
+            other = chooser.choice([move for move in own.board.moves if move != own.played])
+            planted = {"kind": "planted", "turn": own.turn} | _tried(own.board, other, own.played)
+            yield planted | {"judge": judge}
 
 
-def _suits_planting(board: Board) -> bool:
-    return len(board.empty_cells) <= MOST_EMPTY and len(board.moves) > 1
+def _suits_planting(board: t48.Board) -> bool:
+    tiles = sum(power >= 5 for power in board.exponents)
+    return len(board.empty_cells) <= MOST_EMPTY and tiles >= LEAST_TILES and len(board.moves) > 1
 
 
-def _tried(kind: str, board: Board, move: str, rival: str) -> dict[str, Any]:
+def _tried(board: t48.Board, move: str, rival: str) -> dict[str, Any]:
     """The review sees only the board before a move, so one move is as good as a game with it."""
     after = board.slide(move)
-    [graded] = review(Game([board, after.spawn(after.empty_cells[0], 2)], [move])).itertuples()
-    return (
-        {"kind": kind, "move": move, "rival": rival, "grade": graded.grade}
-        | {"share": round(1 - graded.loss / graded.value, 4) if graded.loss else 1.0}
-        | {"judge": graded.judge, "survived": _survived(board, move)}
-        | {"rival_survived": _survived(board, rival)}
-    )
+    game = t48.Game([board, after.spawn(after.empty_cells[0], 2)], [move])
+    [graded] = t48.review(game).itertuples()
+    row = {"board": str(board), "move": move, "rival": rival, "judge": graded.judge}
+    share = round(1 - graded.loss / graded.value, 4) if graded.loss else 1.0
+    return row | {"grade": graded.grade, "share": share} | _rolled_out(board, move, rival)
 
 
-def _survived(board: Board, move: str) -> int:
-    games = rollouts(Expert.load(depth=1), board, ROLLOUTS, SEED, first=move, horizon=HORIZON)
-    return int((~games["over"]).sum())
+def _rolled_out(board: t48.Board, move: str, rival: str) -> dict[str, int]:
+    """One batch will do if the move is ruinous, or never fails."""
+    own = other = rollouts = 0
+    for seed in range(SEED, SEED + BATCHES):
+        own += survivors(board, move, BATCH, seed)
+        other += survivors(board, rival, BATCH, seed)
+        rollouts += BATCH
+        if own < RUINOUS * other or own == rollouts:
+            break
+    return {"rollouts": rollouts, "survived": own, "rival_survived": other}
 
 
-def _again(stored: pd.DataFrame, game: int) -> pd.DataFrame:
-    some = stored[stored["grade"].notna()][:2]
-    tried = [
-        _tried(row.kind, Board.parse(row.board), row.move, row.rival) for row in some.itertuples()
-    ]
-    return pd.DataFrame(tried, some.index)
+def _again(stored: pd.DataFrame, player: str, game: int) -> pd.DataFrame | None:
+    if (player, game) != ("expert", 0):
+        return None
+    some = stored[-2:]
+    tried = [_tried(t48.Board.parse(row.board), row.move, row.rival) for row in some.itertuples()]
+    return pd.DataFrame(tried, some.index).drop(columns="judge")
 
 
 TRIAL = Experiment(
     "2048/planted_blunders",
-    [{"game": game} for game in range(GAMES)],
+    [{"player": "expert", "game": game} for game in range(GAMES)]
+    + [{"player": "network", "game": 0}],
     _rows,
-    definition=lambda game: (_rows, Expert.load().checksum),
+    definition=lambda **_: (_rows, t48.Expert.load().checksum, shipped()),
     sample=_again,
 )

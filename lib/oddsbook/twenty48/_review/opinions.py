@@ -9,6 +9,7 @@ from oddsbook.twenty48.board import Board
 
 POINTS, NEXT_TILE = "points", "chance of the next large tile"
 PERFECT = "perfect play"  # the one judge that is never wrong
+NOT_JUDGED = "nobody, as the goal is made"
 
 
 class Opinions(NamedTuple):

@@ -11,7 +11,7 @@ import pandas as pd
 
 from oddsbook import _files
 from oddsbook.twenty48._review import summary
-from oddsbook.twenty48._review.opinions import POINTS
+from oddsbook.twenty48._review.opinions import NEXT_TILE, POINTS
 from oddsbook.twenty48.board import FRAME_COLOUR, MOVES, Board, tile_colours
 from oddsbook.twenty48.notation import MAX_EXPONENT
 
@@ -40,6 +40,7 @@ def review_page(moves: pd.DataFrame, path: str | os.PathLike[str], title: str = 
         verdict=partial(summary.verdict, measure),
         worth=partial(summary.worth, measure),
         heading=summary.quantity(measure),
+        by_stretch=measure == NEXT_TILE,
         ticks=[f"{top * part:,.0f}" if in_points else f"{part:.0%}" for part in (1, 0.5, 0)],
         heights=(heights := 1 - course / top),
         curve=_curve(heights),

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from oddsbook.twenty48._review.opinions import PERFECT, POINTS
+from oddsbook.twenty48._review.chances import MARGIN, STRETCH, total
+from oddsbook.twenty48._review.opinions import NEXT_TILE, NOT_JUDGED, PERFECT, POINTS
 
 _LISTED = 10
 _HEALTHY = 0.95  # of the game's median value
@@ -17,8 +18,8 @@ class ReviewSummary:
     """`mistakes` has the review's rows for them, worst first. Print the summary to read it.
 
     `fit`, the goodness of fit, is the product of the shares that the moves kept. `loss` and `luck`
-    are the totals of those columns from turn `since`. That is the first turn if the judge is exact,
-    and otherwise the last turn at which the game was in good health.
+    are the totals of those columns from turn `since` to turn `until`. That is the whole game if the
+    judge is exact, and otherwise its decline from good health to its lowest point.
     """
 
     mistakes: pd.DataFrame
@@ -26,6 +27,7 @@ class ReviewSummary:
     loss: float
     luck: float
     since: int
+    until: int
     _sentences: tuple[str, ...]
 
     def __repr__(self) -> str:
@@ -55,10 +57,11 @@ def review_summary(moves: pd.DataFrame) -> ReviewSummary:
         _outcome(moves),
         f"The {quantity(moves.attrs['measure'])} is judged by {_judges(moves)}.",
         f"The game has {counts}, and a goodness of fit of {fit:.1%}.",
-        _balance(span),
+        _balance(span, len(moves)),
     )
     loss, luck = (float(span[column].sum()) for column in ("loss", "luck"))
-    return ReviewSummary(mistakes, fit, loss, luck, int(span["turn"].iloc[0]), sentences)
+    since, until = span["turn"].iloc[[0, -1]].tolist()
+    return ReviewSummary(mistakes, fit, loss, luck, since, until, sentences)
 
 
 def quantity(measure: str) -> str:
@@ -78,8 +81,14 @@ def _deciding_span(moves: pd.DataFrame) -> pd.DataFrame:
     """Over a whole game, an estimate's own wobbles would swamp the totals."""
     if (moves["judge"] == PERFECT).all():
         return moves
-    healthy = np.flatnonzero(moves["value"] >= _HEALTHY * moves["value"].median())
-    return moves[healthy[-1] :]
+    left = (moves["value"] - moves["loss"] + moves["luck"]).to_numpy()
+    is_lost = not moves.attrs["last_board"].moves and moves["judge"].iloc[-1] != NOT_JUDGED
+    span = moves if is_lost else moves[: left.argmin() + 1]
+    if moves.attrs["measure"] == NEXT_TILE:  # the value steps at each new stretch, by no luck
+        totals = span["board"].map(total)
+        span = span[totals >= (totals.iloc[-1] - MARGIN) // STRETCH * STRETCH]
+    healthy = np.flatnonzero(span["value"] >= _HEALTHY * moves["value"].median())
+    return span[healthy.max(initial=0) :]
 
 
 def _outcome(moves: pd.DataFrame) -> str:
@@ -92,21 +101,24 @@ def _outcome(moves: pd.DataFrame) -> str:
 
 
 def _judges(moves: pd.DataFrame) -> str:
-    counts = moves["judge"].value_counts()
+    counts = moves["judge"][moves["judge"] != NOT_JUDGED].value_counts()
     if len(counts) == 1:
         return str(counts.index[0])
     return " and ".join(f"{judge} ({_counted(count, 'move')})" for judge, count in counts.items())
 
 
-def _balance(span: pd.DataFrame) -> str:
+def _balance(span: pd.DataFrame, turns: int) -> str:
     first, measure = next(span.itertuples()), span.attrs["measure"]
     loss, luck = span["loss"].sum(), span["luck"].sum()
     if measure == POINTS:
         lost, got = f"{loss:,.0f} points", f"{abs(luck):,.0f}"
     else:
         lost, got = f"{100 * loss:,.1f} percentage points", f"{100 * abs(luck):,.1f}"
+    when = f"From {worth(measure, first, first.value)} at turn {first.turn:,}"
+    if (last := span["turn"].iloc[-1]) < turns:
+        when += f" to the game's lowest point, after turn {last:,}"
     return (
-        f"From {worth(measure, first, first.value)} at turn {first.turn:,}, the moves lost {lost},"
+        f"{when}, the moves lost {lost},"
         f" and the luck of the new tiles {'gave' if luck >= 0 else 'took'} {got}."
     )
 

@@ -1,0 +1,153 @@
+"""The chance of the next large tile on any 4x4 board, whatever the shape of its large tiles.
+
+A game is cut into stretches, each of which adds 512 to the board. To get through one is to live
+until the tiles' sum is MARGIN past its end, so a move that makes the tile by wrecking the board
+does not count. The shipped network's points are turned into that chance at the leaves of a search.
+Done at its root, that could not tell a board that the network dislikes from one that may die next
+move. `oddsbook.studies.twenty48.calibration` fitted the constants.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from oddsbook._jit import kernel
+from oddsbook.twenty48._strategies.evaluators import SLOTS, Patterns, downgrade, guess, prepare
+from oddsbook.twenty48._strategies.search import Search, move_values, new_search
+from oddsbook.twenty48.board import Board
+from oddsbook.twenty48.engine.bitboard import (
+    Bits,
+    U,
+    empty_cells,
+    sideways,
+    slides,
+    tile_sum,
+    transpose,
+)
+from oddsbook.twenty48.engine.intrinsics import count_bits
+from oddsbook.twenty48.engine.packing import pack, squeeze
+from oddsbook.twenty48.engine.stopping import new_flag
+from oddsbook.twenty48.expert.choosing import points_made
+from oddsbook.twenty48.expert.knowledge import USUAL_STEP
+from oddsbook.twenty48.expert.player import Expert
+from oddsbook.twenty48.network.tuples import new_places
+
+STRETCH, MARGIN = 512, 128
+
+# The log odds of getting through the stretch at hand are a weighted sum of these terms.
+WEIGHTS = {
+    "base": 3.516,
+    "large_tiles": -0.109,
+    "lateness": -0.204,
+    "way_to_go": -0.793,
+    "share": 5.285,
+    "tightness": -4.026,
+}
+# And those of a later stretch, which the expert comes to by its own play.
+ONWARD_WEIGHTS = {"base": 12.0, "large_tiles": -1.8}
+
+_DEPTH = 3
+_CERTAIN = 10**9  # the points of a merge are nothing beside it
+
+
+class _Chances(NamedTuple):
+    """An evaluator for the search."""
+
+    network: Patterns
+    usual: np.ndarray
+    weights: np.ndarray  # the stretch's terms summed; then those of the share and the tightness
+
+    def seen_as(self, board: Bits) -> Bits:
+        return board
+
+    def prepare(self, after: Bits, slot: int) -> None:
+        prepare(self.network, after, slot)
+
+    def guess(self, after: Bits, slot: int) -> int:
+        share, tightness = _board_terms(self, after, slot)
+        odds = self.weights[0] + self.weights[1] * share + self.weights[2] * tightness
+        return int(_CERTAIN / (1 + math.exp(-odds)))
+
+
+def searched(
+    expert: Expert,
+    boards: Sequence[Board],
+    goal: int | None = None,
+    weights: Mapping[str, float] = WEIGHTS,
+) -> np.ndarray:
+    """Each move's chance, or NaN if it is illegal. A `goal` may cut the stretch short."""
+    search, found = new_search(_evaluator(expert, weights), _DEPTH, new_flag()), []
+    for board in boards:
+        terms = _stretch_terms(total(board), goal)
+        search.evaluator.weights[0] = sum(weights[name] * terms[name] for name in terms)
+        found.append(_search(search, _seen(board)) if board.moves else [-np.inf] * 4)
+    worths = np.array(found)
+    return np.where(np.isinf(worths), np.nan, (worths / _CERTAIN).clip(0, 1))
+
+
+def terms_after(expert: Expert, board: Board, move: int) -> dict[str, float]:
+    """What WEIGHTS multiply, just after the move with this number."""
+    share, tightness = _terms_after(_evaluator(expert, WEIGHTS), _seen(board), move)
+    return _stretch_terms(total(board), None) | {"share": share, "tightness": tightness}
+
+
+def onward(stretch: int, goal: int) -> float:
+    """The chance of getting through all the later stretches, as far as the goal."""
+    base, each = ONWARD_WEIGHTS.values()
+    later = range(stretch + 1, goal // STRETCH)
+    return math.prod(1 / (1 + math.exp(-base - each * number.bit_count())) for number in later)
+
+
+def total(board: Board) -> int:
+    return sum(map(sum, board.tiles))
+
+
+def _stretch_terms(total: int, goal: int | None) -> dict[str, float]:
+    stretch = total // STRETCH
+    end = min((stretch + 1) * STRETCH, goal or math.inf)
+    return {
+        "base": 1,
+        "large_tiles": stretch.bit_count() ** 2,  # a tile for each 1 of the stretch's number
+        "lateness": math.log2(min(stretch + 1, 64)),  # past 32768, the network sees halved tiles
+        "way_to_go": max(end - total, 0) / STRETCH,
+    }
+
+
+def _evaluator(expert: Expert, weights: Mapping[str, float]) -> _Chances:
+    network, usual = expert._loaded.network, expert._loaded.known.usual
+    patterns = Patterns(network._weights, network._step, new_places(SLOTS))
+    return _Chances(patterns, usual, np.array([0, weights["share"], weights["tightness"]]))
+
+
+def _seen(board: Board) -> Bits:
+    return U(downgrade(pack(squeeze(board))))
+
+
+@kernel(forceinline=True, _nrt=False, error_model="numpy")
+def _board_terms(chances: _Chances, after: Bits, slot: int) -> tuple[float, float]:
+    """The network's points as a share of a sound board's, and one over the gaps and merges."""
+    usual = chances.usual[min(tile_sum(after, 1) // USUAL_STEP, len(chances.usual) - 1)]
+    share = guess(chances.network, after, slot) / max(usual - points_made(after), 1.0)
+    room = _gaps(sideways(after)[0]) + _gaps(sideways(transpose(after))[0]) - _gaps(after)
+    return min(max(share, 0.0), 1.0), 1 / room
+
+
+@kernel(forceinline=True, _nrt=False)
+def _gaps(board: Bits) -> int:
+    return count_bits(empty_cells(board))
+
+
+@kernel(_nrt=False)
+def _terms_after(chances: _Chances, board: Bits, move: int) -> tuple[float, float]:
+    after = slides(board)[0][move]
+    prepare(chances, after, 0)
+    return _board_terms(chances, after, 0)
+
+
+@kernel(_nrt=False)
+def _search(by: Search, board: Bits) -> tuple[float, ...]:
+    for entry in by.table:  # its worths were those of another board's stretch
+        entry.depth = 0
+    return move_values(by, board)
