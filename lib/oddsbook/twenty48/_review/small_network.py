@@ -25,7 +25,7 @@ from oddsbook.twenty48.engine.bitboard import (
 
 MOVES_TO_LEARN = 20_000_000
 _ROUNDS = 100
-_FIRST_RATE, _LAST_RATE = 0.2, 0.02
+_FIRST_RATE, _LAST_RATE = 0.5, 0.02
 _TRACE = 0.7  # how much of a target comes from what happened later, and not from the next value
 _LONGEST = 1 << 14  # moves; no game on twelve cells is so long
 _POINTS, _CHANCE = 0, 1
