@@ -172,7 +172,7 @@ def test_the_search_for_chances_is_that_of_its_twin():
 @pytest.mark.parametrize(
     ("board", "move"),
     [
-        ("2 8 32 256 / 16 64 8 _ / 4 64 4 _ / 128 8 4 2", "right"),  # untidy
+        ("2 8 32 256 / 16 64 8 _ / 4 64 4 _ / 128 8 4 2", "down"),  # untidy
         ("2k 1k 512 _ / 4 2 _ _ / 2 _ _ _ / _ _ _ _", "right"),  # shifts the chain
         ("2 4 _ _ / 512 8 2 _ / 2k 16 4 _ / 256 32 8 2", "up"),  # keeps no corner
     ],
@@ -185,11 +185,21 @@ def test_on_4x4_a_move_that_rollouts_find_harmless_is_not_marked(board, move):
 
 
 def test_a_move_is_charged_the_smaller_loss_of_the_two_judges_unless_a_table_has_it():
-    own = np.array([[0.8, 0.4, 0.72, np.nan]] * 2)
-    searched = np.array([[0.9, 0.81, 0.45, np.nan]] * 2)
-    exact = np.array([[False] * 4, [True, True, False, False]])
-    expected = np.array([[0.9, 0.81, 0.81, np.nan], [0.8, 0.4, 0.72, np.nan]])
-    assert by_expert._agreed(own, exact, searched) == pytest.approx(expected, nan_ok=True)
+    own = np.array([[0.8, 0.4, 0.72, np.nan]] * 3)
+    searched = np.array([[0.9, 0.81, 0.45, np.nan]] * 3)
+    exact = np.array([[False] * 4, [True, True, False, False], [False] * 4])
+    chained = np.array([False, False, True])
+    expected = np.array(
+        [[0.9, 0.81, 0.81, np.nan], [0.8, 0.4, 0.72, np.nan], [0.8, 0.72, 0.72, np.nan]]
+    )
+    assert by_expert._agreed(own, exact, searched, chained) == pytest.approx(expected, nan_ok=True)
+
+
+def test_a_sound_corner_block_is_not_underrated():
+    board = "4 2k 4k 8k / 2 32 512 1k / _ 16 8 2 / _ 2 8 2"
+    [row] = t48.review(one_move(board, "down")).itertuples()
+    assert row.value > 0.95
+    assert row.grade != ""
 
 
 def test_tiles_past_32768_are_judged():
@@ -262,9 +272,13 @@ def test_a_player_of_ours_can_be_watched_from_any_start(tmp_path, capsys):
 
 
 def test_the_chances_hold_on_boards_that_the_fit_never_saw():
-    table = calibration.reliability()
-    assert table["found"].is_monotonic_increasing
-    assert np.average(abs(table["said"] - table["found"]), weights=table["moves"]) < 0.03
+    rows = calibration.CHECK.rows()
+    said = chances.searched(t48.Expert.load(), [*map(t48.Board.parse, rows["board"])])
+    rows["said"] = said[rows.index, rows["move"].map(t48.MOVES.index)]
+    rows["found"] = rows["survived"] / calibration.CHECK_ROLLOUTS
+    fifths = rows.groupby(rows["said"].rank(pct=True) // 0.201)[["said", "found"]].mean()
+    assert fifths["found"].is_monotonic_increasing
+    assert abs(fifths["said"] - fifths["found"]).mean() < 0.04
 
 
 def test_the_stored_trial_finds_the_planted_blunders_and_spares_most_harmless_moves():

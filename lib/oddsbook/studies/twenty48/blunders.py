@@ -19,11 +19,11 @@ from oddsbook.studies.experiments import Experiment
 from oddsbook.studies.twenty48.calibration import shipped, survivors
 from oddsbook.twenty48._review import by_expert
 
-SEED, GAMES = 1504, 4
+SEED, GAMES = 1504, 3
 PLANTED = {by_expert.TABLES: 12, by_expert.ESTIMATES: 18}  # in each game
 MOST_EMPTY, LEAST_TILES = 3, 6  # of 32 or more; on a roomier board, hardly any move is a blunder
-MOST_OBJECTIONS = 8  # that are tried in a game
-BATCH, BATCHES, RUINOUS = 100, 4, 0.7  # rollouts after each move, and what settles it at once
+MOST_OBJECTIONS = 6  # that are tried in a game
+BATCH, BATCHES, RUINOUS = 100, 3, 0.7  # rollouts after each move, and what settles it at once
 
 
 def scorecard() -> pd.DataFrame:
@@ -54,7 +54,7 @@ def _rows(player: str, game: int) -> Iterator[dict[str, Any]]:
     if player == "expert":
         boards = t48.replay(t48.Expert.load(depth=2), game, SEED, goal=32768)
     else:
-        boards = t48.replay(t48.Expectimax(t48.Network.load(), depth=3), game, SEED, goal=16384)
+        boards = t48.replay(t48.Expectimax(t48.Network.load(), depth=3), game, SEED, goal=8192)
     moves, chooser = t48.review(boards), random.Random(game)
     marked = list(moves[moves["grade"] != ""].itertuples())
     yield {"kind": "game", "moves": len(moves), "marked": len(marked)}

@@ -7,7 +7,6 @@ for the fit, and many times each on boards from other games for the check.
 
 import functools
 import itertools
-import math
 from collections.abc import Callable, Iterator
 from random import Random
 from typing import Any
@@ -30,7 +29,7 @@ PLAYERS: dict[str, Callable[[], t48.Player]] = {
 }
 GAMES = 30  # of each player
 FIT_BOARDS, FIT_ROLLOUTS = 21, 6  # from a game, and after a move
-CHECK_BOARDS, CHECK_ROLLOUTS = 9, 60
+CHECK_BOARDS, CHECK_ROLLOUTS = 7, 60
 SAFE, SAFE_CHECKED = (
     0.98,
     0.07,
@@ -158,13 +157,14 @@ def _checked() -> pd.DataFrame:
 
 
 def _error() -> float:
-    """The root mean square error of a small loss, in `doubt`s, less the rollouts' own noise."""
+    """In `doubt`s, the most by which nine small losses in ten are overstated.
+
+    A loss that is understated accuses nobody. The rollouts' own noise is left in, on the safe side.
+    """
     rows = _checked().query("best_said - said < @SMALL_LOSS")
-    found = rows[["best_survived", "survived"]] / CHECK_ROLLOUTS
-    miss = (rows["best_said"] - rows["said"]) - (found["best_survived"] - found["survived"])
-    noise = (found * (1 - found)).sum(axis=1) / (CHECK_ROLLOUTS - 1)
+    found = (rows["best_survived"] - rows["survived"]) / CHECK_ROLLOUTS
     doubts = by_expert.doubt(rows["said"].to_numpy(), rows["best_said"].to_numpy())
-    return round(math.sqrt(max((miss**2 - noise).sum(), 0) / (doubts**2).sum()), 2)
+    return round(float(((rows["best_said"] - rows["said"] - found) / doubts).quantile(0.9)), 2)
 
 
 def _first_rows(rows: Iterator[dict[str, Any]]) -> pd.DataFrame:

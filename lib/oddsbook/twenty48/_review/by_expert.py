@@ -1,5 +1,6 @@
 """The expert as the judge of a 4x4 game."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,8 +13,10 @@ from oddsbook.twenty48.board import MOVES, Board
 from oddsbook.twenty48.expert.player import DEFAULT_DEPTH, Expert
 
 TABLES, ESTIMATES = "the expert's exact tables", "the expert's estimates"
-ESTIMATE_ERROR = 0.2  # times `doubt`; oddsbook.studies.twenty48.calibration measured it
+ESTIMATE_ERROR = 0.27  # times `doubt`; oddsbook.studies.twenty48.calibration measured it
 _TABLE_ERROR = 0.008  # since a table rounds each of two moves to a byte
+_SAFE = 0.99  # a board with a better chance needs no deep search, which can take milliseconds
+_LEAST_CHAIN = 2048  # a smaller one is shifted at little cost, so its chance held still is too low
 _BOARDS_A_JOB = 50
 _TINY = 1e-12
 
@@ -45,14 +48,20 @@ def doubt(chance: np.ndarray, best: np.ndarray) -> np.ndarray:
 
 def _judged(expert: Expert, boards: Sequence[Board], goal: int | None) -> tuple[np.ndarray, ...]:
     """Each move's chance of the next large tile, and whether a table gave it."""
+    quick = Expert(expert._loaded, min(expert.depth, 2), expert._most_free)
+    without_solves = Expert(expert._loaded, depth=1)
 
     def judge(some: Sequence[Board]) -> tuple[np.ndarray, np.ndarray]:
-        own, in_table = expert._move_chances(some)
-        exact = np.zeros(own.shape, bool)
-        # A table has no value for a move that breaks its shape.
-        for at in np.flatnonzero(in_table).tolist():
-            exact[at, list(map(MOVES.index, expert._table_chances(some[at])))] = True
-        return _agreed(own, exact, chances.searched(expert, some, goal)), exact
+        searched = chances.searched(expert, some, goal)
+        safe = dict(zip(some, _best(searched)[:, 0] > _SAFE, strict=True))
+        # In the game's order, since a solve on the spot serves the boards that follow it.
+        runs = itertools.groupby(some, safe.get)
+        found = [_own_values(quick if is_safe else expert, [*run]) for is_safe, run in runs]
+        own, exact = map(np.concatenate, zip(*found, strict=True))
+        chained = np.array(without_solves._judge_names(some)) == "chain"
+        chained &= [board.top_tile >= _LEAST_CHAIN for board in some]
+        chained &= [chances.total(board) < 65536 for board in some]  # it cannot merge two 32768s
+        return _agreed(own, exact, searched, chained), exact
 
     size = _BOARDS_A_JOB if expert.depth <= DEFAULT_DEPTH else 1  # Ctrl-C waits for a job
     jobs = [boards[at : at + size] for at in range(0, len(boards), size)]
@@ -64,16 +73,28 @@ def _judged(expert: Expert, boards: Sequence[Board], goal: int | None) -> tuple[
     return tuple(map(np.concatenate, zip(*found, strict=True)))
 
 
-def _agreed(own: np.ndarray, exact: np.ndarray, searched: np.ndarray) -> np.ndarray:
+def _own_values(expert: Expert, boards: Sequence[Board]) -> tuple[np.ndarray, np.ndarray]:
+    own, in_table = expert._move_chances(boards)
+    exact = np.zeros(own.shape, bool)
+    # A table has no value for a move that breaks its shape.
+    for at in np.flatnonzero(in_table).tolist():
+        exact[at, list(map(MOVES.index, expert._table_chances(boards[at])))] = True
+    return own, exact
+
+
+def _agreed(
+    own: np.ndarray, exact: np.ndarray, searched: np.ndarray, chained: np.ndarray
+) -> np.ndarray:
     """The expert names the best move, and another is charged only what both judges say it loses.
 
-    Outside its tables the expert's `own` values are no chances, and they hold any shape but its
-    own against the player. The `searched` chances have neither fault, but see less in an endgame.
+    The expert's `own` values are chances only in a table, or for the best move on a `chained`
+    board, and they hold any other shape against the player. The `searched` ones take any shape,
+    but see less in an endgame, and underrate the corner block.
     """
     choice = np.nan_to_num(own).argmax(axis=1, keepdims=True)
     by_search = searched / np.take_along_axis(searched, choice, axis=1).clip(_TINY)
     kept = np.maximum(own / _best(own), by_search).clip(0, 1)
-    level = np.where(exact.any(axis=1, keepdims=True), _best(own), _best(searched))
+    level = np.where((exact.any(axis=1) | chained)[:, None], _best(own), _best(searched))
     return np.where(exact, own, level * kept)
 
 

@@ -38,15 +38,15 @@ STRETCH, MARGIN = 512, 128
 
 # The log odds of getting through the stretch at hand are a weighted sum of these terms.
 WEIGHTS = {
-    "base": 3.516,
-    "large_tiles": -0.109,
-    "lateness": -0.204,
-    "way_to_go": -0.793,
-    "share": 5.285,
-    "tightness": -4.026,
+    "base": 3.38,
+    "large_tiles": -0.05,
+    "lateness": -0.35,
+    "way_to_go": -1.3,
+    "share": 4.25,
+    "tightness": -1.98,
 }
 # And those of a later stretch, which the expert comes to by its own play.
-ONWARD_WEIGHTS = {"base": 12.0, "large_tiles": -1.8}
+ONWARD_WEIGHTS = {"base": 17.47, "large_tiles": -2.67}
 
 _DEPTH = 3
 _CERTAIN = 10**9  # the points of a merge are nothing beside it
@@ -61,6 +61,9 @@ class _Chances(NamedTuple):
 
     def seen_as(self, board: Bits) -> Bits:
         return board
+
+    def approves(self, after: Bits) -> bool:
+        return True
 
     def prepare(self, after: Bits, slot: int) -> None:
         prepare(self.network, after, slot)
