@@ -8,9 +8,18 @@ import pytest
 from oddsbook import twenty48 as t48
 from oddsbook.estimates import Estimate
 from oddsbook.studies import definitions
-from oddsbook.studies.twenty48.guide import held, judges, positions, trial, verdicts
+from oddsbook.studies.twenty48.guide import held, judges, orders, positions, trial, verdicts
 from oddsbook.studies.twenty48.guide.claims import CHECKS, CLAIMS, basics
-from oddsbook.studies.twenty48.guide.verdicts import ALIKE, BETTER, Bar
+from oddsbook.studies.twenty48.guide.verdicts import (
+    ALIKE,
+    BETTER,
+    DEEP,
+    MAIN,
+    NO_PLAYER,
+    PLAIN,
+    QUICK,
+    Bar,
+)
 from oddsbook.twenty48.engine.packing import pack
 
 
@@ -25,7 +34,7 @@ def span(low, high):
         (BETTER, False, (-0.01, 0.04), None, "open"),
         (BETTER, False, (-0.04, -0.01), None, "refuted"),
         (BETTER, False, (0.01, 0.04), (-0.1, 0.2), "passed"),
-        (BETTER, False, (0.01, 0.04), (-0.2, 0.1), "open"),  # the depths disagree
+        (BETTER, False, (0.01, 0.04), (-0.2, 0.1), "open"),  # the settings disagree
         (BETTER, False, (-0.04, -0.01), (-0.1, 0.2), "open"),
         (BETTER, False, (-0.01, 0.04), (0.1, 0.2), "open"),  # the second has only a veto
         (ALIKE, False, (-0.02, 0.01), None, "passed"),
@@ -37,11 +46,24 @@ def span(low, high):
     ],
 )
 def test_outcomes(bar, floor, effect, second, outcome):
-    check = dataclasses.replace(CHECKS["11a" if second else "12a"], bar=bar, floor=floor)
-    assert verdicts.outcome(check, span(*effect), second and span(*second)) == outcome
+    check = CHECKS["11a" if second else "12a"]
+    check = dataclasses.replace(check, bar=bar, floor=floor, settings=(MAIN, DEEP))
+    others = [span(*second)] if second else []
+    assert verdicts.outcome(check, span(*effect), *others) == outcome
 
 
-def test_the_expert_decides_nothing_at_one_depth():
+def test_any_setting_can_veto():
+    gain, loss = span(0.2, 0.3), span(-0.3, -0.2)
+    assert verdicts.outcome(CHECKS["11a"], gain, gain, gain) == "passed"
+    assert verdicts.outcome(CHECKS["11a"], gain, gain, loss) == "open"
+
+
+def test_the_guide_is_not_faulted_without_the_deepest_setting():
+    check, loss = dataclasses.replace(CHECKS["11a"], settings=(MAIN, QUICK)), span(-0.3, -0.2)
+    assert verdicts.outcome(check, loss, loss) == "open"
+
+
+def test_the_expert_decides_nothing_at_one_setting():
     assert verdicts.outcome(CHECKS["11a"], span(0.2, 0.3)) == "open"
 
 
@@ -66,13 +88,14 @@ def test_every_claim_has_checks_or_says_why_not():
 def test_a_forced_opening_is_a_legal_move():
     for check in CHECKS.values():
         openings = {side.first for side in (check.advised, check.other) if side and side.first}
-        for number in range(trial._count(check, 0) if openings else 0)[:20]:
-            assert openings <= set(trial.position(check, number, 0).board.moves), check.question
+        for number in range(trial._count(check) if openings else 0)[:20]:
+            board = trial.position(check, number, NO_PLAYER).board
+            assert openings <= set(board.moves), check.question
 
 
 def stamps(*names):
-    jobs = [(name, trial._depths(CHECKS[name])[0]) for name in names]
-    return [definitions.fingerprint(trial.POSITIONS.definition(*job)) for job in jobs]
+    jobs = [next(job for job in trial.POSITIONS.jobs if job["check"] == name) for name in names]
+    return [definitions.fingerprint(trial.POSITIONS.definition(**job)) for job in jobs]
 
 
 def test_rows_depend_on_their_sides_and_their_judge_but_not_on_their_words(monkeypatch):
@@ -83,36 +106,88 @@ def test_rows_depend_on_their_sides_and_their_judge_but_not_on_their_words(monke
     swapped = dataclasses.replace(check, advised=check.other, other=check.advised)
     monkeypatch.setitem(CHECKS, "12a", reworded)
     monkeypatch.setitem(CHECKS, "22a", swapped)
-    monkeypatch.setattr(trial, "_checksum", lambda: "another expert")
+    monkeypatch.setattr(trial, "_checksums", lambda: "another expert")
     assert list(before == stamps(*names)) == [True, False, False]
 
 
-def rules_kept(board):
-    """The slow twin of `held.keeps`, a rule at a time."""
+def is_locked(board):
     tiles = np.array(board.tiles)
+    return any(board.top_tile in edge and edge.all() for edge in [*tiles[::3], *tiles.T[::3]])
+
+
+def habits_kept(board, after):
+    """The slow twin of `orders.keeps`."""
+    tiles = np.array(after.tiles)
     second, first = np.sort(tiles, axis=None)[-2:]
-    edges = [tiles[0], tiles[3], tiles[:, 0], tiles[:, 3]]
     pairs = [{*line[at : at + 2]} for line in [*tiles, *tiles.T] for at in range(3)]
-    spawned = [board.spawn(cell, tile) for cell in board.empty_cells for tile in (2, 4)]
+    spawned = [after.spawn(cell, tile) for cell in after.empty_cells for tile in (2, 4)]
     return {
-        held.CORNER: first in tiles[::3, ::3],
-        held.BESIDE: second < 128 or {first, second} in pairs,
-        held.FULL_ROW: any(first in edge and edge.all() for edge in edges),
-        held.NO_RISK: not any(len(b.empty_cells) == 4 and len(b.moves) == 1 for b in spawned),
+        orders.CORNER: first in tiles[::3, ::3],
+        orders.BESIDE: second < 128 or {first, second} in pairs,
+        orders.LOCK: is_locked(board) or is_locked(after),
+        orders.NO_RISK: not any(len(b.empty_cells) == 4 and len(b.moves) == 1 for b in spawned),
     }
 
 
-def test_the_rules_that_hold_the_expert_match_their_twin():
+def test_the_habits_match_their_twin():
     family = positions.like(
         "_ _ _ _ / s s s _ / s 64|256 32 128 / 512 2|256 128 s",
         "? s s _ / s 128|512 s _ / 256 64 s _ / s 32|256 ? _",
     )
     seen = set()
-    for board in (family(Random(seed)) for seed in range(200)):
-        for rule, kept in rules_kept(board).items():
-            assert held.keeps(pack(board), rule) == kept, (board, rule)
-            seen.add((rule, bool(kept)))
+    for seed in range(200):
+        board, after = family(Random(seed)), family(Random(-seed - 1000))
+        for habit, kept in habits_kept(board, after).items():
+            assert orders.keeps(habit, pack(board), pack(after)) == kept, (board, after, habit)
+            seen.add((habit, bool(kept)))
     assert len(seen) == 8
+
+
+def chance_of_home(after, swipes):
+    """The slow twin of `orders.chance_of_home`, for a 4096 and a 2048."""
+    if after.tiles[3][:2] == (4096, 2048):
+        return 1
+    if after.tiles[3][1:3] != (4096, 2048):
+        return -1
+    spawned = [after.spawn(cell, 2) for cell in after.empty_cells] if swipes else []
+    bests = [
+        max([0, *(chance_of_home(board.slide(move), swipes - 1) for move in board.moves)])
+        for board in spawned
+    ]
+    return np.mean(bests or 0)
+
+
+def test_the_way_home_matches_its_twin():
+    family = positions.like("? s s ? / ? s s ? / ? s s ? / 2 4096 2048 s")
+    home, seen = orders.go_home("4096 2048").home, set()
+    for board in (family(Random(seed)) for seed in range(20)):
+        for after in map(board.slide, board.moves):
+            seen.add(chance := chance_of_home(after, 2))
+            assert orders.chance_of_home(home, pack(after), 2) == pytest.approx(chance)
+    assert -1 in seen
+    assert any(0 < chance < 1 for chance in seen)
+
+
+@pytest.mark.parametrize("setting", [QUICK, PLAIN])
+def test_with_no_orders_a_held_player_plays_its_own_game(setting):
+    plain = setting == PLAIN
+    own = t48.Expectimax(t48.Network.load(), 2) if plain else t48.Expert.load(depth=1)
+    free = held.Held(setting.depth, orders.FREE, plain)
+    assert t48.replay(free, horizon=300) == t48.replay(own, horizon=300)
+
+
+def test_a_held_player_keeps_its_habit_or_breaks_it():
+    # Only down keeps the 256 in a corner.
+    board = t48.Board.parse("_ _ _ _ / 2 _ _ _ / _ _ _ _ / 256 8 _ _")
+    assert held.Held(1, orders.Orders(orders.CORNER)).advise(board).move[0] == "down"
+    assert held.Held(1, basics.SHUN_CORNERS).advise(board).move[0] != "down"
+
+
+def test_a_plan_builds_its_tile_over_its_twin():
+    starts = tuple(trial.position(CHECKS["20a"], number, MAIN)[:2] for number in range(10))
+    ends = judges._built(starts, 32, (1, 0))
+    assert sum(board.tiles[1][0] == 32 for board in ends) >= 8
+    assert {board.tiles[2:] for board in ends} == {starts[0][0].tiles[2:]}
 
 
 def test_risks_worked_by_hand():
@@ -124,13 +199,6 @@ def test_risks_worked_by_hand():
     # Left closes the third column up, and the row is filled unless the spawn is on top of it.
     board = t48.Board.parse("8 16 _ _ / 16 32 _ 8 / 8 64 _ 16 / 8k 4k _ 8")
     assert judges.fills_row(board, "left", 4) == pytest.approx(0.8)
-
-
-def test_home_is_any_corner_with_the_row_in_order():
-    row = [4096, 2048]
-    assert judges.is_home(t48.Board.parse("_ _ _ 4k / _ _ _ 2k / _ _ _ _ / 2 _ _ _"), row)
-    assert not judges.is_home(t48.Board.parse("_ _ _ _ / _ _ _ _ / _ 2k _ _ / 4k 2 _ _"), row)
-    assert not judges.is_home(t48.Board.parse("_ _ _ _ / _ _ _ _ / _ _ _ _ / 2k 4k _ _"), row)
 
 
 def test_the_count_of_cells_agrees_with_the_exact_solver():

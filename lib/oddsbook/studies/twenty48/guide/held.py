@@ -1,54 +1,60 @@
-"""The expert, held to a rule.
+"""The expert or the plain network, held to orders.
 
-Its search does not know of the rule: it only plays the best move that the rule allows. So a player
-who planned for the rule could do better, and what this one achieves is a floor.
+It plays the best swipe that a habit allows, but its search does not know of the habit, and it
+plans its way home only a few swipes ahead. So what it achieves is a floor.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from oddsbook._jit import kernel
-from oddsbook.twenty48 import Expert
+from oddsbook.studies.twenty48.games import network
+from oddsbook.studies.twenty48.guide.orders import (
+    LARGE,
+    SWIPES_AHEAD,
+    Orders,
+    chance_of_home,
+    keeps,
+)
+from oddsbook.twenty48 import Expectimax, Expert
+from oddsbook.twenty48._strategies import search
+from oddsbook.twenty48._strategies.evaluators import downgrade
 from oddsbook.twenty48._strategies.player import CompiledPlayer
 from oddsbook.twenty48.engine import games as engine
-from oddsbook.twenty48.engine.bitboard import (
-    Bits,
-    U,
-    cell,
-    cells_holding,
-    empty_cells,
-    legal_moves,
-    slides,
-    top_exponent,
-)
-from oddsbook.twenty48.engine.intrinsics import count_bits
+from oddsbook.twenty48.engine.bitboard import Bits, U, slides, top_exponent
 from oddsbook.twenty48.expert import choosing
 from oddsbook.twenty48.expert.tables import look_up
 
-# Rules on the board after a swipe, in any of its eight views. Their sum asks for all of them.
-CORNER, BESIDE, FULL_ROW, NO_RISK = 1, 2, 4, 8
-LARGE = 7  # the exponent from which a tile is subject to them: 128
+_MOST_POINTS = 1e7  # brings the network's values under 1, as the expert's are
+_PRIORITY = 100.0  # of an order over the player's own opinion
 
-_CORNERS = U(0x1001_0000_0000_1001)
-_EDGES = U(0x1111), U(0x1111 << 48), U(0x0001_0001_0001_0001), U(0x1000_1000_1000_1000)
-_VETO = 10.0  # more than any move is worth
+
+class _Settings(NamedTuple):
+    judges: choosing.Judges
+    network: search.Search
+    plain: bool
+    orders: Orders
 
 
 class Held(CompiledPlayer):
-    """Keeps `rules` whenever a move can, or with `keep=False` breaks them whenever a move can.
+    """With no orders it is the expert, but for the endgames that the expert solves on the spot.
 
-    With no rules it is the expert, but for the endgames that the expert would solve on the spot.
+    If `plain`, it is the network, which has no tables and was taught no shape.
     """
 
-    _batch = 1
+    _batch = 16
 
-    def __init__(self, expert: Expert, rules: int = 0, keep: bool = True) -> None:
-        self._expert, self._rules, self._keep = expert, rules, keep
+    def __init__(self, depth: int, orders: Orders, plain: bool = False) -> None:
+        self._expert, self._orders, self._plain = Expert.load(depth=depth), orders, plain
+        self._network = Expectimax(network(), depth)
 
-    def _settings(self, stop: np.ndarray) -> tuple[choosing.Judges, int, bool]:
-        judges = self._expert._judges(self._expert.depth, stop)
-        return judges._replace(every_move=self._rules != 0), self._rules, self._keep
+    def _settings(self, stop: np.ndarray) -> _Settings:
+        depth, orders = self._expert.depth, self._orders
+        judges = self._expert._judges(depth, stop)
+        judges = judges._replace(every_move=bool(orders.habit or orders.home))
+        searching = search.new_search(self._network._evaluator(), depth, stop)
+        return _Settings(judges, searching, self._plain, orders)
 
     def _move_values(self, board: np.uint64, coins: np.uint64) -> Any:
         return _move_values(self._settings(engine.Limits().stop), board, coins)
@@ -64,50 +70,23 @@ def _play_on(settings: Any, games: np.ndarray, limits: engine.Limits, history: n
 
 @kernel(_nrt=False)
 def _move_values(settings: Any, board: Bits, coins: Bits) -> tuple[float, ...]:
-    judges, rules, keep = settings
-    choosing.judge(judges, board, look_up(judges.stored, board))
-    values, afters = judges.values, slides(board)[0]
-    if rules and top_exponent(board) >= LARGE:
-        for move in range(4):
-            values[move] -= _VETO * (keeps(afters[move], rules) != keep)
+    orders, values, afters = settings.orders, settings.judges.values, slides(board)[0]
+    _form_opinion(settings, board)
+    lapses = orders.lapse > 0 and coins % U(orders.lapse) == 0
+    for move in range(4):
+        if orders.habit and top_exponent(board) >= LARGE:
+            values[move] += _PRIORITY * (keeps(orders.habit, board, afters[move]) != lapses)
+        if orders.home and afters[move] != board:
+            values[move] += _PRIORITY * chance_of_home(orders.home, afters[move], SWIPES_AHEAD - 1)
     return values[0], values[1], values[2], values[3]
 
 
 @kernel(_nrt=False)
-def keeps(after: Bits, rules: int) -> bool:
-    largest = cells_holding(after, top_exponent(after))
-    full = False
-    for edge in _EDGES:
-        full |= largest & edge != 0 and empty_cells(after) & edge == 0
-    kept = CORNER * (largest & _CORNERS != 0) + FULL_ROW * full
-    kept += BESIDE * _next_is_beside(after) + NO_RISK * (not _risks_death(after))
-    return kept & rules == rules
-
-
-@kernel(_nrt=False)
-def _next_is_beside(after: Bits) -> bool:
-    """Whether the two largest tiles touch, or the second is too small to matter."""
-    first = second = 0
-    for index in range(16):
-        power = cell(after, index)
-        first, second = max(first, power), max(second, min(first, power))
-    touch = second < LARGE
-    for index in range(16):
-        own = cell(after, index)
-        touch |= index % 4 < 3 and own + cell(after, index + 1) == first + second
-        touch |= index < 12 and own + cell(after, index + 4) == first + second
-    return touch
-
-
-@kernel(_nrt=False)
-def _risks_death(after: Bits) -> bool:
-    """Whether a spawn can leave three full rows or columns, and a single move."""
-    if count_bits(empty_cells(after)) != 5:
-        return False
-    for index in range(16):
-        for power in range(1, 1 if cell(after, index) else 3):
-            board = after | U(power) << U(4 * index)
-            moves = legal_moves(board, slides(board)[0])
-            if moves & (moves - 1) == 0:
-                return True
-    return False
+def _form_opinion(settings: Any, board: Bits) -> None:
+    judges = settings.judges
+    if settings.plain:
+        points = search.move_values(settings.network, downgrade(board))
+        for move in range(4):
+            judges.values[move] = points[move] / _MOST_POINTS
+    else:
+        choosing.judge(judges, board, look_up(judges.stored, board))

@@ -3,19 +3,26 @@
 import functools
 import math
 from collections.abc import Callable, Iterator, Sequence
+from random import Random
 
 import numpy as np
-import pandas as pd
 
 from oddsbook import twenty48 as t48
-from oddsbook.studies.twenty48.guide import held
-from oddsbook.studies.twenty48.guide.positions import SPAWNS, Cell, Edit, Position, safe_moves
+from oddsbook.studies.twenty48.guide.held import Held
+from oddsbook.studies.twenty48.guide.orders import FREE, Orders, go_home
+from oddsbook.studies.twenty48.guide.positions import (
+    SPAWNS,
+    Cell,
+    Edit,
+    Position,
+    Setting,
+    safe_moves,
+)
 from oddsbook.studies.twenty48.guide.verdicts import Side
 from oddsbook.twenty48 import Board
 
 EIGHT = tuple((row, col) for row in (2, 3) for col in range(4))  # locked cells
 SEVEN, SIX = EIGHT[1:], EIGHT[2:]
-HORIZONS = (10, 25, 50, 100, 200)  # moves, for the way back to the corner
 
 First = str | Callable[[Board], str | None] | None  # a forced first move
 
@@ -34,9 +41,8 @@ def move_values(
     locked: tuple[Cell, ...],
     goal: int,
     at: Cell | None,
-    banned: tuple[str, ...],
 ) -> list[dict[str, float]]:
-    solved = t48.solve_formations(boards, locked, goal, at, banned=banned, unless_forced=True)
+    solved = t48.solve_formations(boards, locked, goal, at)
     return [dict(one.advise(board).to_numpy()) for one, board in zip(solved, boards, strict=True)]
 
 
@@ -48,7 +54,6 @@ def perfect(
     edit: Edit = _same,
     first: str | None = None,
     among: Callable[[Board, str], bool] = lambda board, move: True,
-    banned: tuple[str, ...] = (),
 ) -> Side:
     """The exact chance of building `goal` without shifting a locked tile.
 
@@ -57,7 +62,7 @@ def perfect(
 
     def measure(positions: Sequence[Position]) -> Iterator[float]:
         boards = tuple(edit(board) for board, *_ in positions)
-        solved = move_values(boards, locked, goal, at, banned)
+        solved = move_values(boards, locked, goal, at)
         for board, values in zip(boards, solved, strict=True):
             allowed = [value for move, value in values.items() if among(board, move)]
             yield values[first] if first else max(allowed, default=0.0)
@@ -96,62 +101,92 @@ def _fills_row_later(board: Board, swipes: int) -> float:
 
 
 @functools.cache
-def _player(depth: int, rules: int, keep: bool) -> held.Held:
-    return held.Held(t48.Expert.load(depth=depth), rules, keep)
+def _player(setting: Setting, orders: Orders) -> Held:
+    return Held(setting.depth, orders, plain=setting.player == "network")
 
 
-@functools.lru_cache(maxsize=1000)  # checks share sides
-def _played(start: Position, goal: int, first: str | None, rules: int, keep: bool) -> pd.DataFrame:
-    player = _player(start.depth, rules, keep)
-    return t48.rollouts(player, start.board, start.games, start.seed, first=first, goal=goal)
+@functools.lru_cache(maxsize=5000)  # checks share sides
+def _made(start: Position, goal: int, first: str | None, orders: Orders) -> float:
+    player = _player(start.setting, orders)
+    games = t48.rollouts(player, start.board, start.games, start.seed, first=first, goal=goal)
+    return games["made"].mean()
 
 
 def expert(
-    goal: int = 16384,
-    *,
-    edit: Edit = _same,
-    first: First = None,
-    rules: int = 0,
-    keep: bool = True,
-    since: int = 0,
+    goal: int = 16384, *, edit: Edit = _same, first: First = None, orders: Orders = FREE
 ) -> Side:
-    """How often the expert goes on to make `goal`, in the games that last `since` moves."""
+    """How often the expert goes on to make `goal`."""
 
     def measure(positions: Sequence[Position]) -> Iterator[float]:
         for position in positions:
             start = position._replace(board=edit(position.board))
-            move = first(start.board) if callable(first) else first
-            games = _played(start, goal, move, rules, keep)
-            yield games["made"][games["moves"] >= since].mean()
+            yield _made(start, goal, first(start.board) if callable(first) else first, orders)
 
     return Side("expert", f"games to {goal}", measure, None if callable(first) else first)
 
 
-def is_home(board: Board, row: Sequence[int]) -> bool:
-    """Whether these tiles lie in order along an edge, from a corner."""
-    rows, columns = board.tiles[::3], list(zip(*board.tiles, strict=True))[::3]
-    edges = [edge[::step] for edge in (*rows, *columns) for step in (1, -1)]
-    return tuple(row) in [edge[: len(row)] for edge in edges]
+def _games(start: Position, goal: int, orders: Orders) -> Iterator[np.ndarray]:
+    """Each game as tiles, by move, row and column."""
+    player = _player(start.setting, orders)
+    for game in range(start.games):
+        yield t48.replay_tiles(player, game, start.seed, start.board, goal=goal)
+
+
+def cornered(orders: Orders) -> Side:
+    """The share of its moves on which the expert has its largest tile in a corner."""
+
+    def measure(positions: Sequence[Position]) -> Iterator[float]:
+        for start in positions:
+            boards = np.concatenate(list(_games(start, 16384, orders)))
+            yield np.mean(boards[:, ::3, ::3].max(axis=(1, 2)) == boards.max(axis=(1, 2)))
+
+    return Side("expert", "games to 16384", measure)
+
+
+@functools.lru_cache(maxsize=4)  # the settings share them
+def _built(starts: tuple[tuple[Board, int], ...], tile: int, at: Cell) -> list[Board]:
+    """Each board once perfect play has built `tile` on a cell, or is more likely to fail."""
+    ends, solved = [], t48.solve_formations([board for board, _ in starts], EIGHT, tile, at)
+    for (board, seed), solution in zip(starts, solved, strict=True):
+        random = Random(seed)
+        while board.tiles[at[0]][at[1]] != tile:
+            advice = solution.advise(board)
+            if advice.empty or advice["value"][0] < 0.5:
+                break
+            after = board.slide(advice["move"][0])
+            (new,) = random.choices(list(SPAWNS), list(SPAWNS.values()))
+            board = after.spawn(random.choice(after.empty_cells), new)
+        ends.append(board)
+    return ends
+
+
+def building(tile: int, col: int) -> Side:
+    """A plan: perfect play builds `tile` over its twin in the second row, and drops it there.
+
+    The expert takes over after that, or as soon as the plan looks like failing.
+    """
+
+    def measure(positions: Sequence[Position]) -> Iterator[float]:
+        ends = _built(tuple((start.board, start.seed) for start in positions), tile, (1, col))
+        for start, board in zip(positions, ends, strict=True):
+            first = "down" if board.tiles[1][col] == tile else None
+            yield _made(start._replace(board=board), 16384, first, FREE)
+
+    return Side("expert", "perfect play for the tile, then games to 16384", measure)
 
 
 @functools.lru_cache(maxsize=1000)
-def _moves_home(start: Position) -> list[float]:
-    player = _player(start.depth, held.CORNER + held.BESIDE, True)
-    row = [tile for tile in start.board.tiles[3] if tile >= 1024]
-    games = (
-        t48.replay(player, game, start.seed, start.board, horizon=max(HORIZONS))
-        for game in range(start.games)
-    )
-    return [
-        next((turn for turn, board in enumerate(boards) if is_home(board, row)), math.inf)
-        for boards in games
-    ]
+def _moves_home(start: Position, tiles: str) -> list[float]:
+    row = [int(tile) for tile in tiles.split()]
+    games = _games(start, 1024, go_home(tiles))  # a new 1024 takes over 400 moves
+    at_home = [(game[:, 3, : len(row)] == row).all(axis=1) for game in games]
+    return [turns.argmax() if turns.any() else math.inf for turns in at_home]
 
 
-def home_within(horizon: int) -> Side:
-    """How often the bottom row's large tiles get back to a corner, in order."""
+def home_within(horizon: int, tiles: str) -> Side:
+    """How often these large tiles get back to the start of the bottom row, in order."""
 
     def measure(positions: Sequence[Position]) -> list[float]:
-        return [float(np.mean(np.less_equal(_moves_home(start), horizon))) for start in positions]
+        return [np.less_equal(_moves_home(start, tiles), horizon).mean() for start in positions]
 
-    return Side("expert", f"{horizon} moves, held to the first tip", measure)
+    return Side("expert", f"{horizon} moves, looking for the way home", measure)

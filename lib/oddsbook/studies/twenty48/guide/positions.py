@@ -16,7 +16,6 @@ Edit = Callable[[Board], Board]
 SPAWNS = {2: 0.9, 4: 0.1}
 CLUTTER = "? ? ? ? / ? ? ? ?"  # two rows of it
 LAST_ROW = "8192 4096 2048 1024"  # one more 1024 makes the 16384
-ENDS_IN_512 = "8192 4096 1024 512"
 # Walls for the exact solver, which leave eight cells free, or nine. They are a step larger than
 # the road to 16384 needs: there perfect play hardly ever fails, and no tip could matter.
 SEVEN_WALLS = "256 512 1024 / 16384 8192 4096 2048"
@@ -28,11 +27,19 @@ _SMALL = ["2"] * 4 + ["4"] * 3 + ["8"] * 2 + ["16"]
 _WILD = {"s": _SMALL, "?": _SMALL + ["0"] * 10, "_": ["0"]}
 
 
+class Setting(NamedTuple):
+    """Who plays on from a position."""
+
+    player: str
+    depth: int
+    share: float  # of a check's games, since depth costs time
+
+
 class Position(NamedTuple):
     board: Board
     seed: int  # both sides of a comparison play it with these random numbers
-    depth: int = 0  # of the expert, if it is the judge
-    games: int = 1  # that the expert plays from it
+    setting: Setting
+    games: int  # that are played from it
 
 
 def like(*patterns: str, where: Callable[[Board], object] = lambda board: True) -> Family:

@@ -1,38 +1,39 @@
 """Runs the checks, stores a row for each position, and sums the rows up."""
 
 import functools
+import math
 from collections.abc import Iterable
 from random import Random
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from oddsbook.studies.experiments import Experiment
+from oddsbook.studies.twenty48.games import network
 from oddsbook.studies.twenty48.guide import verdicts
 from oddsbook.studies.twenty48.guide.claims import CHECKS, CLAIMS
-from oddsbook.studies.twenty48.guide.positions import Position
-from oddsbook.studies.twenty48.guide.verdicts import Check
+from oddsbook.studies.twenty48.guide.positions import Position, Setting
+from oddsbook.studies.twenty48.guide.verdicts import NO_PLAYER, Check
 from oddsbook.twenty48 import Expert
 
 SEED = 0
-DEPTH, SECOND_DEPTH = 2, 3  # the expert's; a judge that has none is stored with depth 0
-SLOWER = 10  # times, for a move at the second depth, which so plays fewer games
 
 
-def position(check: Check, number: int, depth: int) -> Position:
+def position(check: Check, number: int, setting: Setting) -> Position:
     """Each number has a stream of its own, so any position can be replayed alone.
 
     Checks with one family get the same positions, so a side that they share has one value.
     """
     random = Random(f"{SEED} {number}")
     board = check.family[number] if isinstance(check.family, list) else check.family(random)
-    games = {DEPTH: check.games, SECOND_DEPTH: max(check.games // SLOWER, 1)}.get(depth, 0)
-    return Position(board, random.getrandbits(63), depth, games)
+    games = math.ceil(check.games * setting.share)
+    return Position(board, random.getrandbits(63), setting, games)
 
 
-def measure(check: Check, numbers: Iterable[int], depth: int) -> pd.DataFrame:
+def measure(check: Check, numbers: Iterable[int], setting: Setting) -> pd.DataFrame:
     """The rows of these positions: the board, the games a side, and each side's figure."""
-    positions = {number: position(check, number, depth) for number in numbers}
+    positions = {number: position(check, number, setting) for number in numbers}
     advised, other = (
         np.array(list(side.measure(list(positions.values()))), float).round(6) if side else 0.0
         for side in (check.advised, check.other)
@@ -44,12 +45,14 @@ def measure(check: Check, numbers: Iterable[int], depth: int) -> pd.DataFrame:
 def check_results() -> pd.DataFrame:
     """A row for each check: both sides' means, the `effect` as an estimate, and the outcome.
 
-    For the expert's checks, `second` is the effect at its second depth.
+    These are at the check's first setting. `others` has the effect at each of the rest, by name.
     """
-    groups, results = POSITIONS.rows().groupby(["check", "depth"]), {}
+    groups, results = POSITIONS.rows().groupby(["check", "player", "depth"]), {}
     for name, check in CHECKS.items():
-        rows = [groups.get_group((name, depth)) for depth in _depths(check)]
-        effect, *second = (verdicts.estimate(check, own) for own in rows)
+        settings = _settings(check)
+        rows = [groups.get_group((name, one.player, one.depth)) for one in settings]
+        effect, *others = (verdicts.estimate(check, own) for own in rows)
+        names = [f"{one.player}, depth {one.depth}" for one in settings[1:]]
         results[name] = {
             "question": check.question,
             "judge": check.advised.judge,
@@ -59,8 +62,9 @@ def check_results() -> pd.DataFrame:
             **check.bar._asdict(),
             **rows[0][["advised", "other"]].mean(),
             "effect": effect,
-            "second": second[0] if second else None,
-            "outcome": verdicts.outcome(check, effect, *second),
+            "games": rows[0]["games"].sum(),
+            "others": dict(zip(names, others, strict=True)),
+            "outcome": verdicts.outcome(check, effect, *others),
         }
     return pd.DataFrame.from_dict(results, orient="index").rename_axis("check")
 
@@ -86,42 +90,52 @@ def claim_results(checks: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(results, columns=[*columns, "verdict", "judge"])
 
 
-def _depths(check: Check) -> list[int]:
-    if check.advised.judge != "expert":
-        return [0]
-    return [DEPTH, SECOND_DEPTH] if check.again else [DEPTH]
+def _settings(check: Check) -> tuple[Setting, ...]:
+    return check.settings if check.advised.judge == "expert" else (NO_PLAYER,)
 
 
-def _count(check: Check, depth: int) -> int:
-    if isinstance(check.family, list):
-        return len(check.family)
-    return check.boards // 5 if depth == SECOND_DEPTH and check.games == 1 else check.boards
+def _count(check: Check) -> int:
+    return len(check.family) if isinstance(check.family, list) else check.boards
+
+
+def _job(check: str, player: str, depth: int) -> tuple[Check, Setting]:
+    settings = {(one.player, one.depth): one for one in _settings(CHECKS[check])}
+    return CHECKS[check], settings[player, depth]
 
 
 @functools.cache
-def _checksum() -> str:
-    return Expert.load().checksum
+def _checksums() -> tuple[str, str]:
+    return Expert.load().checksum, network().checksum
 
 
-def _definition(check: str, depth: int) -> object:
+def _work(**job: Any) -> pd.DataFrame:
+    check, setting = _job(**job)
+    return measure(check, range(_count(check)), setting)
+
+
+def _definition(**job: Any) -> object:
     """What decides a check's rows. Its words and its bar do not, nor does any other check."""
-    own = CHECKS[check]
-    sides = [side and side.measure for side in (own.advised, own.other)]
-    return measure, own.family, _count(own, depth), sides, depth and (own.games, _checksum())
+    check, setting = _job(**job)
+    sides = [side and side.measure for side in (check.advised, check.other)]
+    played = setting != NO_PLAYER and (check.games, setting, _checksums())
+    return measure, check.family, _count(check), sides, played
 
 
-def _telling_row_again(stored: pd.DataFrame, check: str, depth: int) -> pd.DataFrame | None:
+def _telling_row_again(stored: pd.DataFrame, **job: Any) -> pd.DataFrame:
     """Where the sides differ most, so that neither a swap nor a side gone flat can pass."""
-    if depth == SECOND_DEPTH and CHECKS[check].games == 1:
-        return None  # whole games, which take seconds each
-    return measure(CHECKS[check], [(stored["advised"] - stored["other"]).abs().idxmax()], depth)
+    check, setting = _job(**job)
+    return measure(check, [(stored["advised"] - stored["other"]).abs().idxmax()], setting)
 
 
-_JOBS = [{"check": name, "depth": depth} for name in CHECKS for depth in _depths(CHECKS[name])]
+_JOBS = [
+    {"check": name, "player": setting.player, "depth": setting.depth}
+    for name, check in CHECKS.items()
+    for setting in _settings(check)
+]
 POSITIONS = Experiment(
     "2048/guide_positions",
-    jobs=sorted(_JOBS, key=lambda job: str(job["depth"])),
-    work=lambda check, depth: measure(CHECKS[check], range(_count(CHECKS[check], depth)), depth),
+    jobs=sorted(_JOBS, key=lambda job: (job["depth"], job["player"])),  # so caches serve in turn
+    work=_work,
     definition=_definition,
     sample=_telling_row_again,
     tolerance=2e-6,

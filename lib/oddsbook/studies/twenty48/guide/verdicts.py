@@ -2,8 +2,9 @@
 
 A claim makes one or more *checks*. A check names an effect, and a *bar*: the range in which the
 effect must lie if the guide's words are right. The check passes if the effect's whole interval is
-inside the bar, is refuted if it is wholly outside, and is otherwise open. It is open too if the
-expert is the judge and its estimate at the second depth falls on the other side of the bar.
+inside the bar, is refuted if it is wholly outside, and is otherwise open. Where the expert is the
+judge, the interval is that of its first setting, and the check is open too if the estimate at any
+other setting falls on the other side of the bar.
 
     every check passes              holds
     some pass, the rest refuted     holds in part
@@ -21,10 +22,16 @@ import pandas as pd
 
 from oddsbook import estimates
 from oddsbook.estimates import Estimate
-from oddsbook.studies.twenty48.guide.positions import Family, Position
+from oddsbook.studies.twenty48.guide.positions import Family, Position, Setting
 from oddsbook.twenty48 import Board
 
 LEVEL = 0.99  # of each interval
+
+NO_PLAYER = Setting("none", 0, 0)  # for an exact solve or a count
+MAIN = Setting("expert", 2, 1)
+QUICK = Setting("expert", 1, 1)
+DEEP = Setting("expert", 3, 0.2)
+PLAIN = Setting("network", 2, 1)  # a control, lest a verdict echo the expert's liking for a snake
 
 
 class Bar(NamedTuple):
@@ -56,8 +63,8 @@ class Check:
     """The effect is the mean of `advised` less `other`, or of `advised` alone.
 
     `family` draws so many `boards`; a list of boards is instead a complete census. The expert
-    plays so many `games` from each. A `floor` is an effect that a better player might raise.
-    Without `again`, the expert's second depth is spared, and the check can decide nothing.
+    plays so many `games` from each, at each of the `settings`. A `floor` is an effect that the
+    experiment understates.
     """
 
     question: str
@@ -65,10 +72,10 @@ class Check:
     family: Family | list[Board]
     advised: Side
     other: Side | None = None
-    boards: int = 100
-    games: int = 10
+    boards: int = 200
+    games: int = 15
     floor: bool = False
-    again: bool = True
+    settings: tuple[Setting, ...] = (MAIN, QUICK, PLAIN)
 
 
 class Claim:
@@ -97,12 +104,14 @@ def estimate(check: Check, rows: pd.DataFrame) -> Estimate:
     return replace(gain, low=max(low, -1 if check.other else 0), high=min(high, 1))
 
 
-def outcome(check: Check, effect: Estimate, second: Estimate | None = None) -> str:
+def outcome(check: Check, effect: Estimate, *others: Estimate) -> str:
+    """From the effect at each of the check's settings, or the one effect of another judge."""
     found = _against(check, effect.low, effect.high)
     if check.advised.judge != "expert":
         return found
-    agreed = second is not None and _against(check, second.value, second.value) == found
-    return found if agreed else "open"
+    agreed = {_against(check, other.value, other.value) for other in others} == {found}
+    tried_deeper = found != "refuted" or DEEP in check.settings  # before we fault the guide
+    return found if agreed and tried_deeper else "open"
 
 
 def _against(check: Check, low: float, high: float) -> str:

@@ -5,6 +5,7 @@ from oddsbook.studies.twenty48.guide.claims.recovery import way_home
 from oddsbook.studies.twenty48.guide.judges import (
     EIGHT,
     SEVEN,
+    building,
     each,
     expert,
     fills_row,
@@ -14,7 +15,6 @@ from oddsbook.studies.twenty48.guide.judges import (
 from oddsbook.studies.twenty48.guide.positions import (
     CLUTTER,
     EIGHT_WALLS,
-    ENDS_IN_512,
     LAST_ROW,
     SEVEN_WALLS,
     like,
@@ -33,8 +33,6 @@ from oddsbook.studies.twenty48.guide.verdicts import (
 )
 from oddsbook.twenty48 import Board
 
-MOVES_TO_128 = 58  # a spawn adds 2.2 on average
-
 
 def largest_is_mid_row(board: Board) -> bool:
     """Of the two top rows."""
@@ -47,10 +45,24 @@ def filling(first: str, swipes: int) -> Side:
     return each("count", method, lambda board: fills_row(board, first, swipes))
 
 
+def down_fills_and_left_strays(board: Board) -> bool:
+    """Left makes a merge, and takes every tile away from over the gap."""
+    strays = board.points("left") and not any(row[3] for row in board.slide("left").tiles)
+    return bool(strays and board.slide("down").tiles[3][3])
+
+
+LONG_PLAN = (
+    "It weighs two plans of hundreds of swipes in twelve cells, which is too many to solve,"
+    " and the expert cannot be made to follow either."
+)
 THREE_COLUMNS = ((1, 0), *((row, col) for row in (2, 3) for col in range(3)))
 LOCKED_COLUMNS = like(
     "s s s ? / 256 s s ? / 2048 1024 512 ? / 16384 8192 4096 ?",
     where=lambda board: "up" in (safe := safe_moves(board)) and len(safe) > 1,
+)
+PAIR_IN_HAND = like(
+    "_ ? ? _ / s s s _ / s s s _ / 4096 2048 1024 _",
+    where=lambda board: "left" in board.moves and board.points("down") and not board.points("left"),
 )
 OPEN_COLUMN = Board.parse("8 16 _ _ / 16 32 _ 8 / 8 64 _ 16 / 8192 4096 _ 8")
 
@@ -59,12 +71,13 @@ CLAIMS = [
         15,
         "One gap after a collapse is worse than two or more",
         Check(
-            "Two gaps in the second row, in the games that last to the same tile sum, against one",
+            "Two gaps in the second row, and so 128 further to go, against one gap",
             BETTER,
             like(f"{CLUTTER} / _ 128 256 512 / {LAST_ROW}"),
-            expert(edit=lambda board: put(board, {(2, 1): 0}), since=MOVES_TO_128),
+            expert(edit=lambda board: put(board, {(2, 1): 0})),
             expert(),
-            games=20,
+            games=25,
+            floor=True,
         ),
     ),
     Claim(
@@ -75,36 +88,12 @@ CLAIMS = [
     Claim(
         17,
         "With good play, the easy 512 at the row's end is a better aim than a 1024 beside it",
-        Check(
-            "Joining two 256s over the bottom row's 512, against over its 1024",
-            BETTER,
-            like(
-                f"{CLUTTER} / s s 256 256 / {ENDS_IN_512}",
-                where=lambda board: board.slide("left").tiles[2][2] == 512,
-            ),
-            expert(first="right"),
-            expert(first="left"),
-            boards=40,
-            games=5,
-            again=False,
-        ),
+        untestable=LONG_PLAN,
     ),
     Claim(
         18,
         "With a 512 in the middle of the second row, the 1024 may be slightly the better aim",
-        Check(
-            "Joining two 256s over that 512, against at the side",
-            BETTER,
-            like(
-                f"? ? ? ? / s s 256 256 / s s 512 s / {ENDS_IN_512}",
-                where=lambda board: board.slide("left").tiles[1][2] == 512,
-            ),
-            expert(first="left"),
-            expert(first="right"),
-            boards=40,
-            games=5,
-            again=False,
-        ),
+        untestable=LONG_PLAN,
     ),
     Claim(
         19,
@@ -128,39 +117,36 @@ CLAIMS = [
         20,
         "One row up, the 64 is a better aim than the 32, whose merge leaves one gap",
         Check(
-            "Joining two 16s over the chain's 64, against over the 32 at its end",
+            "Building a 64 over the chain's 64, against a 32 at its end",
             BETTER,
-            like(
-                f"? ? ? ? / 16 16 2|4|8 2|4|8 / 32 64 256 512 / {LAST_ROW}",
-                where=lambda board: board.slide("right").tiles[1][1] == 32,
-            ),
-            expert(first="right"),
-            expert(first="left"),
-            games=30,
+            like(f"{CLUTTER} / 32 64 256 512 / {LAST_ROW}"),
+            building(64, col=1),
+            building(32, col=0),
+            boards=500,
+            games=8,
         ),
     ),
     Claim(
         21,
         "Fill a gap in the bottom row first, and keep merges in hand while you wait for a tile",
         Check(
-            "Filling the gap, against merging two 32s",
+            "Filling the gap, against a merge that takes the tiles away from over it",
             BETTER,
-            like("? ? ? ? / ? 32 32 ? / 1024 512 256 s / 8192 4096 2048 _"),
+            like(f"{CLUTTER} / s s s ? / 8192 4096 2048 _", where=down_fills_and_left_strays),
             expert(first="down"),
             expert(first="left"),
-            again=False,
+            games=10,
         ),
-        Check(
-            "Filling the row after a swipe that keeps a pair, against one that spends it",
-            BETTER,
-            like(
-                "_ ? ? _ / s s s _ / s s s _ / 4096 2048 1024 _",
-                where=lambda board: (
-                    "left" in board.moves and board.points("down") and not board.points("left")
-                ),
-            ),
-            filling("left", 3),
-            filling("down", 3),
+        *(
+            Check(
+                "Filling the row after a swipe that keeps a pair, against one that spends it",
+                BETTER,
+                PAIR_IN_HAND,
+                filling("left", swipes),
+                filling("down", swipes),
+                boards=60,
+            )
+            for swipes in (3, 5)
         ),
     ),
     Claim(
@@ -189,7 +175,7 @@ CLAIMS = [
             ),
             expert(8192, first="left"),
             expert(8192, first="down"),
-            games=20,
+            boards=100,
         ),
     ),
     Claim(
@@ -215,14 +201,7 @@ CLAIMS = [
                 perfect(THREE_COLUMNS, 256, among=lambda board, move: move != "up"),
                 lambda gain: gain >= BETTER.least,
             ),
-            boards=400,
-        ),
-        Check(
-            "As a control, doing without down, against doing without up, which should cost as much",
-            Bar(least=ALIKE.least),
-            LOCKED_COLUMNS,
-            perfect(THREE_COLUMNS, 256, banned=("down",)),
-            perfect(THREE_COLUMNS, 256, banned=("up",)),
+            boards=2000,
         ),
     ),
     Claim(

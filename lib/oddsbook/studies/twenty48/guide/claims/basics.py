@@ -1,8 +1,17 @@
 """Part 1 of the guide: space, and the five tips."""
 
 from oddsbook import twenty48 as t48
-from oddsbook.studies.twenty48.guide import held
-from oddsbook.studies.twenty48.guide.judges import EIGHT, SEVEN, SIX, each, expert, perfect
+from oddsbook.studies.twenty48.guide.judges import (
+    EIGHT,
+    SEVEN,
+    SIX,
+    building,
+    cornered,
+    each,
+    expert,
+    perfect,
+)
+from oddsbook.studies.twenty48.guide.orders import BESIDE, CORNER, LOCK, NO_RISK, Orders
 from oddsbook.studies.twenty48.guide.positions import (
     CLUTTER,
     EIGHT_WALLS,
@@ -11,20 +20,19 @@ from oddsbook.studies.twenty48.guide.positions import (
     death_risk,
     like,
     opening,
-    put,
     safe_moves,
     swap,
 )
 from oddsbook.studies.twenty48.guide.verdicts import (
-    ALIKE,
     ANY,
     BETTER,
+    DEEP,
+    MAIN,
     MUCH_BETTER,
     ONE_IN_FIVE,
     Bar,
     Check,
     Claim,
-    Side,
     better_and_by_much,
 )
 from oddsbook.twenty48 import Board
@@ -63,25 +71,41 @@ def down_is_rash(board: Board) -> bool:
     return rash and "left" in safe_moves(board, 64) and not death_risk(board, "left")
 
 
-def whole_games(question: str, bar: Bar, games: int, *sides: Side) -> Check:
-    advised, other = sides[0], sides[1] if len(sides) > 1 else None
-    return Check(question, bar, opening, advised, other, boards=games, games=1, again=bar != ANY)
-
-
 POCKET = (2, 1)
 AROUND_POCKET = tuple(cell for cell in EIGHT if cell != POCKET)
 TRAPPED = like("? ? ? ? / s 128 s s / 1024 2|4 512 256 / 16384 8192 4096 2048", where=safe_moves)
 ONE_IN_FIVE_BOARD = Board.parse("_ _ _ 4 / 8 16 _ 4 / 32 64 128 256 / 4096 2048 1024 512")
 
-HABITS = {"free": whole_games("Left free", ANY, 30, expert())} | {
-    name: whole_games(words, ANY, games, expert(rules=rule), expert(rules=rule, keep=False))
-    for name, rule, games, words in [
-        ("corner", held.CORNER, 100, "Keep the largest tile in a corner (tip 1)"),
-        ("beside", held.BESIDE, 30, "Keep the next largest beside it (tip 1)"),
-        ("full row", held.FULL_ROW, 30, "Keep the largest tile's row full (the aim of tip 2)"),
-        ("no risk", held.NO_RISK, 30, "Never risk the three-row death (tip 5)"),
-    ]
+SHUN_CORNERS = Orders(CORNER, lapse=1)
+LAPSE = 100  # moves
+HABITS = {
+    "corner": (CORNER, "Keep the largest tile in a corner (tip 1)"),
+    "beside": (BESIDE, "Keep the next largest beside it (tip 1)"),
+    "no risk": (NO_RISK, "Do not risk the three-row death (tip 5)"),
+    "lock": (LOCK, "Fill a gap in the largest tile's row first (part 2)"),
 }
+
+SHOWN = {
+    name: Check(
+        words,
+        ANY,
+        opening,
+        expert(orders=Orders(habit)),
+        expert(orders=Orders(habit, LAPSE)),
+        boards=100,
+        games=4,
+    )
+    for name, (habit, words) in HABITS.items()
+}
+SHOWN["cornered"] = Check(
+    "Moves on which the largest tile is in a corner, though the player shuns them",
+    ANY,
+    opening,
+    cornered(SHUN_CORNERS),
+    boards=30,
+    games=1,
+    settings=(MAIN,),
+)
 
 CLAIMS = [
     Claim(
@@ -107,11 +131,15 @@ CLAIMS = [
     Claim(
         3,
         "Keeping the largest tile in a corner is a necessary part of winning",
-        whole_games(
+        Check(
             "Reaching 16384 with the largest tile kept out of the corners",
             Bar(most=0.1),
-            100,
-            expert(rules=held.CORNER, keep=False),
+            opening,
+            expert(orders=SHUN_CORNERS),
+            boards=60,
+            games=5,
+            floor=True,
+            settings=(MAIN, DEEP),  # that a weaker player fails would say nothing
         ),
     ),
     Claim(
@@ -123,24 +151,19 @@ CLAIMS = [
             like(f"{CLUTTER} / s 64|128 256 512 / {LAST_ROW}"),
             expert(),
             expert(edit=swap((3, 1), (3, 2))),
+            games=25,
         ),
     ),
     Claim(
         5,
-        "A small tile caught among the large ones loses at least one cell",
+        "A small tile caught among the large ones costs space",
         Check(
             "A 128 in the row and a small tile on it, against the small tile caught under it",
             BETTER,
             TRAPPED,
             perfect(AROUND_POCKET, 256, edit=swap(POCKET, (1, 1))),
             perfect(AROUND_POCKET, 256),
-        ),
-        Check(
-            "The caught tile, against losing its cell for good",
-            Bar(most=ALIKE.most),
-            TRAPPED,
-            perfect(AROUND_POCKET, 256),
-            perfect(EIGHT, 256, edit=lambda board: put(board, {POCKET: 32768})),
+            boards=100,
         ),
     ),
     Claim(
@@ -186,7 +209,16 @@ CLAIMS = [
             ),
             expert(first="right"),
             expert(first="down"),
-            games=30,
+            boards=100,
+        ),
+        Check(
+            "Building a 64 for the middle of the chain, against a 32 for its end",
+            BETTER,
+            like(f"{CLUTTER} / 32 64 128 256 / {LAST_ROW}"),
+            building(64, col=1),
+            building(32, col=0),
+            boards=500,
+            games=8,
         ),
     ),
     Claim(
@@ -194,17 +226,19 @@ CLAIMS = [
         "A large tile is much easier to build in the middle of a row than at its end",
         Check(
             "In three rows, a 256 on the second cell of the lowest, against on its first",
-            BETTER,
+            MUCH_BETTER,
             like(f"{CLUTTER} / s s 512 1024 / 16384 8192 4096 2048", where=safe_moves),
             perfect(SIX, 256, at=(2, 1)),
             perfect(SIX, 256, at=(2, 0)),
+            boards=100,
         ),
         Check(
-            "In two rows, where there is more to gain, the same for a 128, by a wide margin",
+            "In two whole rows, the same for a 128",
             MUCH_BETTER,
             like(f"{CLUTTER} / {EIGHT_WALLS}", where=lambda board: safe_moves(board, 128)),
             perfect(EIGHT, 128, at=(1, 1)),
             perfect(EIGHT, 128, at=(1, 0)),
+            boards=100,
         ),
     ),
     Claim(
@@ -217,7 +251,7 @@ CLAIMS = [
                 like(f"? ? ? ? / ? 64 ? ? / 64 64 256 512 / {LAST_ROW}"),
                 expert(first="down"),
                 expert(first="right"),
-                games=30,
+                boards=100,
             )
         ),
     ),
@@ -257,7 +291,7 @@ CLAIMS = [
             ),
             expert(8192, first="left"),
             expert(8192, first="down"),
-            games=20,
+            boards=100,
         ),
     ),
     Claim(

@@ -7,7 +7,6 @@ import numpy as np
 
 from oddsbook.studies.twenty48.guide.judges import (
     EIGHT,
-    HORIZONS,
     SEVEN,
     expert,
     home_within,
@@ -31,6 +30,8 @@ from oddsbook.studies.twenty48.guide.verdicts import (
     ALIKE,
     ANY,
     BETTER,
+    DEEP,
+    MAIN,
     MUCH_BETTER,
     NO_WORSE,
     Bar,
@@ -40,16 +41,21 @@ from oddsbook.studies.twenty48.guide.verdicts import (
 from oddsbook.twenty48 import Board
 
 WORTH_A_THOUGHT = 16  # points; smaller merges count as waiting
-BEHIND = {1: "4096 s s", 2: "4096 2048 s", 3: "4096 2048 1024"}  # by the number of large tiles
+HORIZONS = (10, 25, 50, 100, 200)  # moves, for the way back to the corner
+LARGE_TILES = {1: "4096", 2: "4096 2048", 3: "4096 2048 1024"}
 
 
-def way_home(tiles: int, bar: Bar, horizon: int = HORIZONS[-1]) -> Check:
-    family = like(f"{CLUTTER} / ? ? ? ? / 2|4 {BEHIND[tiles]}")
-    question = f"Back in a corner with the row intact, for {tiles} of its tiles large"
-    return Check(question, bar, family, home_within(horizon), games=4, floor=True, again=False)
+def way_home(large: int, bar: Bar, horizon: int = HORIZONS[-1]) -> Check:
+    """A weaker player's failure would say nothing, so the second setting is the deeper one."""
+    tiles = LARGE_TILES[large]
+    family = like(f"{CLUTTER} / ? ? ? ? / 2|4 {tiles}" + " s" * (3 - large))
+    question = f"Back in the corner with the row intact, for {large} of its tiles large"
+    settings = (MAIN,) if bar == ANY else (MAIN, DEEP)
+    side = home_within(horizon, tiles)
+    return Check(question, bar, family, side, boards=100, games=5, floor=True, settings=settings)
 
 
-WAYS_HOME = {f"home {n} in {moves}": way_home(n, ANY, moves) for n in BEHIND for moves in HORIZONS}
+SHOWN = {f"home {n} in {moves}": way_home(n, ANY, moves) for n in LARGE_TILES for moves in HORIZONS}
 
 
 def merges(board: Board, move: str) -> bool:
@@ -84,24 +90,27 @@ def one_displaced(random: Random) -> Board:
     return spawned_under(1)(stuck("s s 128 256")(random))
 
 
-def two_displaced(random: Random) -> Board:
-    """Rebuilt so that down parts the 128 from the 256, and a 2048 lies over a third cell."""
-    return spawned_under(1)(stuck("s 128 256 512", bottom_row=LAST_ROW)(random))
+def two_displaced(*second_rows: str) -> Family:
+    """With no merge to hand, a shift leaves just the guide's three cells for the next spawn."""
+    family = stuck(*second_rows, bottom_row=LAST_ROW)
+
+    def draw(random: Random) -> Board:
+        while (board := spawned_under(1)(family(random))).points("right"):
+            pass
+        return board
+
+    return draw
 
 
-def after_shift(question: str, bar: Bar, col: int) -> Check:
+def after_shift(question: str, bar: Bar, family: Family, col: int) -> Check:
     shifted = expert(edit=lambda board: board.slide("right").spawn((3, col), 2))
-    question = f"{question}, against down at once"
-    return Check(question, bar, shifts_cleanly, shifted, AT_ONCE, again=False)
+    return Check(f"{question}, against down at once", bar, family, shifted, AT_ONCE, games=10)
 
 
-def shifts_cleanly(random: Random) -> Board:
-    """With no merge to hand, the shift leaves just the guide's three cells for the next spawn."""
-    while (board := two_displaced(random)).points("right"):
-        pass
-    return board
-
-
+# As the guide's words have it: down would part the 128 from the 256, and right, with a spawn under
+# the 2048, would not. What it says is usual is tried on rows that run either way.
+PARTED = two_displaced("256 128 s s")
+ANY_PARTED = two_displaced("256 128 s s", "512 256 128 s", "s 128 256 512")
 STUCK = stuck("s 64 128 256", "256 128 64 s")  # the guide does not say which way the row runs
 AT_ONCE = expert(first="down")
 UNDER_LARGEST = expert(8192, edit=spawned_under(0))
@@ -160,6 +169,7 @@ CLAIMS = [
                 one_displaced,
                 expert(8192, first="down"),
                 expert(8192, first=move),
+                boards=100,
             )
             for move in ("right", "left")
         ),
@@ -173,7 +183,6 @@ CLAIMS = [
             STUCK,
             expert(8192, edit=spawned_under(3)),
             UNDER_LARGEST,
-            again=False,
         ),
         Check(
             "A spawn under the largest tile, against one in a middle column",
@@ -192,6 +201,7 @@ CLAIMS = [
             like(f"{CLUTTER} / s 256 512 1024 / 2|4 8192 4096 2048"),
             expert(),
             expert(edit=swap((3, 0), (3, 1))),
+            boards=100,
         ),
     ),
     Claim(
@@ -200,19 +210,20 @@ CLAIMS = [
         Check(
             "On the way to 16384, right against down",
             BETTER,
-            two_displaced,
+            PARTED,
             expert(first="right"),
             AT_ONCE,
-            games=20,
-            again=False,
+            games=10,
         ),
     ),
     Claim(
         36,
         "Of three spawns after that shift, one is ideal, and usually one is idle and one ruinous",
-        after_shift("Ideal: a spawn under the 2048, beside the shifted tile", MUCH_BETTER, 2),
-        after_shift("Idle: a spawn on the cell just cleared", ALIKE, 1),
-        after_shift("Ruinous: a spawn far from the shifted tile", Bar(most=-0.05), 0),
+        after_shift(
+            "Ideal: a spawn under the 2048, beside the shifted tile", MUCH_BETTER, PARTED, 2
+        ),
+        after_shift("Idle: a spawn on the cell just cleared", ALIKE, ANY_PARTED, 1),
+        after_shift("Ruinous: a spawn far from the shifted tile", Bar(most=-0.05), ANY_PARTED, 0),
     ),
     Claim(
         37,
