@@ -122,7 +122,7 @@ def expert(
             start = position._replace(board=edit(position.board))
             yield _made(start, goal, first(start.board) if callable(first) else first, orders)
 
-    return Side("expert", f"games to {goal}", measure, None if callable(first) else first)
+    return Side("expert", f"play to {goal}", measure, None if callable(first) else first)
 
 
 def _games(start: Position, goal: int, orders: Orders) -> Iterator[np.ndarray]:
@@ -140,7 +140,7 @@ def cornered(orders: Orders) -> Side:
             boards = np.concatenate(list(_games(start, 16384, orders)))
             yield np.mean(boards[:, ::3, ::3].max(axis=(1, 2)) == boards.max(axis=(1, 2)))
 
-    return Side("expert", "games to 16384", measure)
+    return Side("expert", "play to 16384", measure)
 
 
 @functools.lru_cache(maxsize=4)  # the settings share them
@@ -172,7 +172,7 @@ def building(tile: int, col: int) -> Side:
             first = "down" if board.tiles[1][col] == tile else None
             yield _made(start._replace(board=board), 16384, first, FREE)
 
-    return Side("expert", "perfect play for the tile, then games to 16384", measure)
+    return Side("expert", "perfect play for the tile, then play to 16384", measure)
 
 
 @functools.lru_cache(maxsize=1000)
