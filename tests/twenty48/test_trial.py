@@ -88,7 +88,7 @@ def test_every_claim_has_checks_or_says_why_not():
 def test_a_forced_opening_is_a_legal_move():
     for check in CHECKS.values():
         openings = {side.first for side in (check.advised, check.other) if side and side.first}
-        for number in range(trial._count(check) if openings else 0)[:20]:
+        for number in range(trial._count(check, NO_PLAYER) if openings else 0)[:20]:
             board = trial.position(check, number, NO_PLAYER).board
             assert openings <= set(board.moves), check.question
 

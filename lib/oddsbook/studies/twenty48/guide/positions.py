@@ -33,6 +33,7 @@ class Setting(NamedTuple):
     player: str
     depth: int
     share: float  # of a check's games, since depth costs time
+    boards: int | None = None  # if it is given only the first few of the check's
 
 
 class Position(NamedTuple):

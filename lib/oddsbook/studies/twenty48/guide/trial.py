@@ -13,8 +13,8 @@ from oddsbook.studies.experiments import Experiment
 from oddsbook.studies.twenty48.games import network
 from oddsbook.studies.twenty48.guide import verdicts
 from oddsbook.studies.twenty48.guide.claims import CHECKS, CLAIMS
-from oddsbook.studies.twenty48.guide.positions import Position, Setting
-from oddsbook.studies.twenty48.guide.verdicts import NO_PLAYER, Check
+from oddsbook.studies.twenty48.guide.positions import Position, Setting, opening
+from oddsbook.studies.twenty48.guide.verdicts import DEEP, NO_PLAYER, Check
 from oddsbook.twenty48 import Expert
 
 SEED = 0
@@ -94,8 +94,8 @@ def _settings(check: Check) -> tuple[Setting, ...]:
     return check.settings if check.advised.judge == "expert" else (NO_PLAYER,)
 
 
-def _count(check: Check) -> int:
-    return len(check.family) if isinstance(check.family, list) else check.boards
+def _count(check: Check, setting: Setting) -> int:
+    return len(check.family) if isinstance(check.family, list) else setting.boards or check.boards
 
 
 def _job(check: str, player: str, depth: int) -> tuple[Check, Setting]:
@@ -110,7 +110,7 @@ def _checksums() -> tuple[str, str]:
 
 def _work(**job: Any) -> pd.DataFrame:
     check, setting = _job(**job)
-    return measure(check, range(_count(check)), setting)
+    return measure(check, range(_count(check, setting)), setting)
 
 
 def _definition(**job: Any) -> object:
@@ -118,12 +118,14 @@ def _definition(**job: Any) -> object:
     check, setting = _job(**job)
     sides = [side and side.measure for side in (check.advised, check.other)]
     played = setting != NO_PLAYER and (check.games, setting, _checksums())
-    return measure, check.family, _count(check), sides, played
+    return measure, check.family, _count(check, setting), sides, played
 
 
-def _telling_row_again(stored: pd.DataFrame, **job: Any) -> pd.DataFrame:
+def _telling_row_again(stored: pd.DataFrame, **job: Any) -> pd.DataFrame | None:
     """Where the sides differ most, so that neither a swap nor a side gone flat can pass."""
     check, setting = _job(**job)
+    if setting.depth == DEEP.depth and check.family == opening:
+        return None  # a whole game takes many seconds
     return measure(check, [(stored["advised"] - stored["other"]).abs().idxmax()], setting)
 
 

@@ -4,7 +4,7 @@ A claim makes one or more *checks*. A check names an effect, and a *bar*: the ra
 effect must lie if the guide's words are right. The check passes if the effect's whole interval is
 inside the bar, is refuted if it is wholly outside, and is otherwise open. Where the expert is the
 judge, the interval is that of its first setting, and the check is open too if the estimate at any
-other setting falls on the other side of the bar.
+other setting falls on the other side of the bar. It is never refuted without the deepest setting.
 
     every check passes              holds
     some pass, the rest refuted     holds in part
@@ -110,8 +110,8 @@ def outcome(check: Check, effect: Estimate, *others: Estimate) -> str:
     if check.advised.judge != "expert":
         return found
     agreed = {_against(check, other.value, other.value) for other in others} == {found}
-    tried_deeper = found != "refuted" or DEEP in check.settings  # before we fault the guide
-    return found if agreed and tried_deeper else "open"
+    tried_deeper = any(setting.depth == DEEP.depth for setting in check.settings)
+    return found if agreed and (tried_deeper or found == "passed") else "open"
 
 
 def _against(check: Check, low: float, high: float) -> str:

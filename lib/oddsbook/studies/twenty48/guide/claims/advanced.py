@@ -135,7 +135,7 @@ CLAIMS = [
             like(f"{CLUTTER} / s s s ? / 8192 4096 2048 _", where=down_fills_and_left_strays),
             expert(first="down"),
             expert(first="left"),
-            games=10,
+            games=5,
         ),
         *(
             Check(

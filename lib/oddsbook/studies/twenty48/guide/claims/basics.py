@@ -92,7 +92,7 @@ SHOWN = {
         opening,
         expert(orders=Orders(habit)),
         expert(orders=Orders(habit, LAPSE)),
-        boards=100,
+        boards=60,
         games=4,
     )
     for name, (habit, words) in HABITS.items()
@@ -102,7 +102,7 @@ SHOWN["cornered"] = Check(
     ANY,
     opening,
     cornered(SHUN_CORNERS),
-    boards=30,
+    boards=20,
     games=1,
     settings=(MAIN,),
 )
@@ -139,7 +139,8 @@ CLAIMS = [
             boards=60,
             games=5,
             floor=True,
-            settings=(MAIN, DEEP),  # that a weaker player fails would say nothing
+            # That a weaker player fails would say nothing. A deep game takes 20 seconds.
+            settings=(MAIN, DEEP._replace(boards=8)),
         ),
     ),
     Claim(

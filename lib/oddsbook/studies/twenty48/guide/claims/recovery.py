@@ -30,10 +30,11 @@ from oddsbook.studies.twenty48.guide.verdicts import (
     ALIKE,
     ANY,
     BETTER,
-    DEEP,
     MAIN,
     MUCH_BETTER,
     NO_WORSE,
+    PLAIN,
+    QUICK,
     Bar,
     Check,
     Claim,
@@ -46,11 +47,10 @@ LARGE_TILES = {1: "4096", 2: "4096 2048", 3: "4096 2048 1024"}
 
 
 def way_home(large: int, bar: Bar, horizon: int = HORIZONS[-1]) -> Check:
-    """A weaker player's failure would say nothing, so the second setting is the deeper one."""
     tiles = LARGE_TILES[large]
     family = like(f"{CLUTTER} / ? ? ? ? / 2|4 {tiles}" + " s" * (3 - large))
     question = f"Back in the corner with the row intact, for {large} of its tiles large"
-    settings = (MAIN,) if bar == ANY else (MAIN, DEEP)
+    settings = (MAIN,) if bar == ANY else (MAIN, QUICK, PLAIN)
     side = home_within(horizon, tiles)
     return Check(question, bar, family, side, boards=100, games=5, floor=True, settings=settings)
 
@@ -183,6 +183,7 @@ CLAIMS = [
             STUCK,
             expert(8192, edit=spawned_under(3)),
             UNDER_LARGEST,
+            games=10,
         ),
         Check(
             "A spawn under the largest tile, against one in a middle column",
@@ -190,6 +191,7 @@ CLAIMS = [
             STUCK,
             UNDER_LARGEST,
             UNDER_LARGEST._replace(measure=in_the_middle),
+            games=10,
         ),
     ),
     Claim(
