@@ -1,5 +1,7 @@
 """Part 2 of the guide: gaps, what to build, and locking rows and columns."""
 
+from dataclasses import replace
+
 from oddsbook.studies.twenty48.guide.claims.basics import down_is_rash
 from oddsbook.studies.twenty48.guide.claims.recovery import way_home
 from oddsbook.studies.twenty48.guide.judges import (
@@ -24,8 +26,12 @@ from oddsbook.studies.twenty48.guide.positions import (
 from oddsbook.studies.twenty48.guide.verdicts import (
     ALIKE,
     BETTER,
+    DEEP,
+    MAIN,
     OFTEN,
     ONE_IN_FIVE,
+    PLAIN,
+    QUICK,
     Bar,
     Check,
     Claim,
@@ -83,7 +89,9 @@ CLAIMS = [
     Claim(
         16,
         "With a small tile in the corner behind three large ones, the way back is all but shut",
-        way_home(3, Bar(most=0.1)),
+        replace(
+            way_home(3, Bar(most=0.1)), settings=(MAIN, QUICK, PLAIN, DEEP._replace(boards=30))
+        ),
     ),
     Claim(
         17,

@@ -30,6 +30,8 @@ from oddsbook.studies.twenty48.guide.verdicts import (
     MAIN,
     MUCH_BETTER,
     ONE_IN_FIVE,
+    PLAIN,
+    QUICK,
     Bar,
     Check,
     Claim,
@@ -106,6 +108,15 @@ SHOWN["cornered"] = Check(
     games=1,
     settings=(MAIN,),
 )
+SHOWN["example 9"] = Check(
+    "Joining two 16s over the chain's 64, against over the 32 at its end",
+    ANY,
+    [Board.parse(f"8 _ 8 _ / 16 16 2 8 / 32 64 128 256 / {LAST_ROW}")],
+    expert(first="right"),
+    expert(first="left"),
+    games=1000,
+    settings=(MAIN,),
+)
 
 CLAIMS = [
     Claim(
@@ -152,7 +163,8 @@ CLAIMS = [
             like(f"{CLUTTER} / s 64|128 256 512 / {LAST_ROW}"),
             expert(),
             expert(edit=swap((3, 1), (3, 2))),
-            games=25,
+            boards=400,
+            games=60,
         ),
     ),
     Claim(
@@ -218,8 +230,9 @@ CLAIMS = [
             like(f"{CLUTTER} / 32 64 128 256 / {LAST_ROW}"),
             building(64, col=1),
             building(32, col=0),
-            boards=500,
+            boards=1500,
             games=8,
+            settings=(MAIN, QUICK, PLAIN, DEEP._replace(boards=500)),
         ),
     ),
     Claim(

@@ -215,7 +215,7 @@ CLAIMS = [
             PARTED,
             expert(first="right"),
             AT_ONCE,
-            games=10,
+            games=40,
         ),
     ),
     Claim(
