@@ -31,7 +31,7 @@ NO_PLAYER = Setting("none", 0, 0)  # for an exact solve or a count
 MAIN = Setting("expert", 2, 1)
 QUICK = Setting("expert", 1, 1)
 DEEP = Setting("expert", 3, 0.2)
-PLAIN = Setting("network", 2, 1)  # a control, lest a verdict echo the expert's liking for a snake
+PLAIN = Setting("network", 2, 1)  # a control, lest a verdict echo the expert's liking for a chain
 
 
 class Bar(NamedTuple):

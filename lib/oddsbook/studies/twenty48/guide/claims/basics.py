@@ -150,8 +150,8 @@ CLAIMS = [
             boards=60,
             games=5,
             floor=True,
-            # That a weaker player fails would say nothing. A deep game takes 20 seconds.
-            settings=(MAIN, DEEP._replace(boards=8)),
+            # That a weaker player fails would say nothing. A deep game takes over ten seconds.
+            settings=(MAIN, DEEP._replace(boards=30)),
         ),
     ),
     Claim(
