@@ -4,6 +4,7 @@ Kernels release the GIL, so plain threads use every core. Unlike `prange` they c
 compile, and Ctrl-C and progress bars work between jobs.
 """
 
+import itertools
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -52,16 +53,30 @@ class StandingPool(ThreadPoolExecutor):
         super().__init__(max(self._helpers, 1))
 
     def share(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
-        """`work(job)` for each job, in order. The caller works too, so nobody has to wake it."""
+        """`work(job)` for each job, in order. The caller works too, so nobody has to wake it.
+
+        Each thread has a run of neighbouring jobs, whose data it is likely to have in its cache
+        from the round before. When that is done, it takes from the far end of the others' runs.
+        """
         results: list[Any] = [None] * len(jobs)
-        waiting = iter(range(len(jobs)))
+        threads = max(min(self._helpers + 1, len(jobs)), 1)
+        cuts = [len(jobs) * thread // threads for thread in range(threads + 1)]
+        runs = [deque(range(start, end)) for start, end in itertools.pairwise(cuts)]
 
-        def take_turns() -> None:
-            for at in waiting:
-                results[at] = work(jobs[at])
+        def take_turns(own: deque[int]) -> None:
+            for take in (own.popleft, *(run.pop for run in runs)):
+                while (at := _taken(take)) is not None:
+                    results[at] = work(jobs[at])
 
-        helping = [self.submit(take_turns) for _ in range(min(self._helpers, len(jobs) - 1))]
-        take_turns()
+        helping = [self.submit(take_turns, run) for run in runs[1:]]
+        take_turns(runs[0])
         for helper in helping:
             helper.result()
         return results
+
+
+def _taken(take: Callable[[], int]) -> int | None:
+    try:
+        return take()
+    except IndexError:  # asking first would leave a gap for another thread
+        return None
