@@ -25,6 +25,7 @@ from oddsbook.twenty48.network.model import Network
 from oddsbook.twenty48.network.tuples import new_places
 
 DEFAULT_DEPTH, MAX_DEPTH = 3, 5
+_SAFE = 0.98
 _SLOW_DEPTH = 4  # from here on, one move can take longer than Ctrl-C should
 
 
@@ -126,7 +127,19 @@ class Expert(CompiledPlayer):
     def _is_endgame(self, board: Board) -> bool:
         """Whether it knows more about the board than the shipped network does."""
         bits = pack(squeeze(board))
-        return choosing.is_endgame(self._loaded.tables, bits) or bool(self._grades(bits))
+        known = choosing.is_endgame(self._loaded.tables, bits) or bool(self._grades(bits))
+        return known and not self._is_puzzled(board)
+
+    def _is_puzzled(self, board: Board) -> bool:
+        """Whether the board is a snake that looks risky to it. Its own seldom do, so this one is
+        likely laid out in a way that it never learned, and the shipped network may do better."""
+        if not board.moves or self._judge_names([board]) != ["chain"]:
+            return False
+        seen = np.uint64(choosing.as_chain(pack(squeeze(board)))[1])
+        kind = chains.chain(np.uint64(chains.upright(seen)))[1]
+        return (
+            chains.FIRST_SNAKE <= kind < chains.FULL_SNAKE and self.advise(board).value[0] < _SAFE
+        )
 
     def _table_goal(self, board: Board) -> int:
         """The tile whose exact chance its values are, or 0 if they are estimates."""
