@@ -288,3 +288,17 @@ def test_the_stored_trial_finds_the_planted_blunders_and_spares_most_harmless_mo
     assert found["harmless"] < 0.2
     own = blunders.objections()
     assert (own["marked"] < own["moves"] / 100).all()
+
+
+@pytest.mark.parametrize(
+    "board",
+    [
+        "_ 4 8 2 / 2 _ 256 256 / 4 32k 1k 512 / 4 8k 4k 2k",
+        "8 128 128 256 / 4 4 512 1k / _ 2 8k 2k / _ _ 32k 16k",
+    ],
+)
+def test_a_tile_made_off_the_tables_cell_is_no_lost_game(board):
+    board = t48.Board.parse(board)
+    after = board.slide("right")
+    moves = t48.review([board, after.spawn(after.empty_cells[0], 2)])
+    assert moves.right.iloc[0] > 0.8

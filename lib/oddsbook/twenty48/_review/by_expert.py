@@ -17,6 +17,7 @@ ESTIMATE_ERROR = 0.27  # times `doubt`; oddsbook.studies.twenty48.calibration me
 _TABLE_ERROR = 0.008  # since a table rounds each of two moves to a byte
 _SAFE = 0.99  # a board with a better chance needs no deep search, which can take milliseconds
 _LEAST_CHAIN = 2048  # a smaller one is shifted at little cost, so its chance held still is too low
+_HOPELESS = 0.01
 _BOARDS_A_JOB = 50
 _TINY = 1e-12
 
@@ -78,8 +79,18 @@ def _own_values(expert: Expert, boards: Sequence[Board]) -> tuple[np.ndarray, np
     exact = np.zeros(own.shape, bool)
     # A table has no value for a move that breaks its shape.
     for at in np.flatnonzero(in_table).tolist():
-        exact[at, list(map(MOVES.index, expert._table_chances(boards[at])))] = True
+        board = boards[at]
+        for move, chance in expert._table_chances(board).items():
+            misplaced = chance < _HOPELESS and _as_good_as_made(board, move, expert)
+            exact[at, MOVES.index(move)] = not misplaced
     return own, exact
+
+
+def _as_good_as_made(board: Board, move: str, expert: Expert) -> bool:
+    """A stored table wants its tile beside the chain's end, and counts one elsewhere as lost."""
+    goal = expert._table_goal(board)
+    before, after = (np.ravel(one.tiles).tolist() for one in (board, board.slide(move)))
+    return bool(after.count(goal) > before.count(goal) or after.count(goal // 2) >= 2)
 
 
 def _agreed(
