@@ -57,18 +57,6 @@ def test_a_goal_names_its_judge_and_compares_the_best_moves(advise):
     assert "in paired games, so the two cannot be told apart" in by_network
 
 
-def test_a_second_row_laid_the_other_way_gets_the_better_judge(advise):
-    snake, parallel = (
-        f"2 _ _ 2 / 4 8 16 4 / {row} / 8k 4k 2k 1k" for row in ("8 32 64 128", "128 64 32 8")
-    )
-    assert "the expert" in advise(snake, "--goal", 16384).splitlines()[0]
-    heading, first, *_ = advise(parallel, "--goal", 16384).splitlines()
-    assert "the network" in heading
-    assert float(first.split()[2].rstrip("%")) > 80
-    assert "expert" in advise(snake)
-    assert "network" in advise(parallel)
-
-
 @pytest.mark.parametrize("board", ["2 2 _ _ / _ 4 _ _ / 8 _ _ _", "/".join(["2 4 8 _ 2"] * 5)])
 def test_a_board_too_large_to_solve_gets_a_labelled_search(advise, board):
     heading, *moves = advise(board, "--depth", 2).splitlines()

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oddsbook import twenty48 as t48
-from oddsbook.studies.twenty48.expert import making
+from oddsbook.studies.twenty48.expert import layouts, making
 from oddsbook.twenty48._strategies import search
 from oddsbook.twenty48.engine.bitboard import tile_sum
 from oddsbook.twenty48.engine.packing import pack, unpack
@@ -23,6 +23,7 @@ SNAKE = t48.Board.parse("1k 2k 4k 8k / 512 256 128 64 / 2 2 2 4 / _ _ 2 2")
 BUILDING = t48.Board.parse("16k 8k 4k 2 / 1k 64 8 4 / 4 16 2 _ / 2 _ _ 2")
 WINDING = t48.Board.parse("8k 4k 1k 512 / 4 8 32 64 / 4 16 2 8 / 2 _ _ 2")
 SHIFTED = t48.Board.parse("2 8k 4k 1k / 4 8 32 64 / 4 16 2 8 / 2 _ _ 2")
+STREWN = t48.Board.parse("8k 4k 2k 1k / 32 4 128 8 / 2 64 2 16 / 4 2 _ 8")
 
 
 @pytest.fixture(scope="module")
@@ -146,8 +147,32 @@ def test_its_advice_is_the_same_from_every_side(expert, board):
             assert values[there] == pytest.approx(value, abs=1e-5)
 
 
-def test_it_names_its_judges(expert):
-    assert expert._judge_names([CORNER, WINDING, SHIFTED]) == ["table", "chain", "network"]
+def test_each_board_gets_the_judge_that_knows_it(expert):
+    _, in_table, chained = expert._move_chances([CORNER, WINDING, SHIFTED, STREWN])
+    assert in_table.tolist() == [True, False, False, False]
+    assert chained[1:].tolist() == [True, False, False]
+    assert chains.corner(pack(STREWN)) >= 0
+
+
+@pytest.mark.parametrize("second_row", ["128 64 32 8", "256 64 32 8", "8 32 64 128"])
+def test_it_is_no_worse_than_the_network_however_the_second_row_lies(network, second_row):
+    board = f"2 _ _ 2 / 4 8 16 4 / {second_row} / 8k 4k 2k 1k"
+    ours, plain = (
+        t48.rollouts(player, board, 2000, goal=16384).made.mean()
+        for player in (t48.Expert.load(depth=1), t48.Expectimax(network, 1))
+    )
+    assert ours > plain
+
+
+def test_it_outlasts_the_network_in_every_stored_layout():
+    lasted = layouts.LASTING.rows().groupby("layout")[["expert_2", "network_2"]].sum()
+    assert (lasted.expert_2 > lasted.network_2).all()
+
+
+def test_a_tile_made_off_the_tables_cell_gets_an_estimate(expert):
+    board = t48.Board.parse("_ 4 8 2 / 2 _ 256 256 / 4 32k 1k 512 / 4 8k 4k 2k")
+    assert expert._table_goal(board) == 512
+    assert dict(expert.advise(board).values)["right"] > 0.5
 
 
 @pytest.mark.parametrize(("top", "goal"), [("8k 4k 2k 2 / 2k", 16384), ("16k 8k 4k 2 / 4k", 32768)])

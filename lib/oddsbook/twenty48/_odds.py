@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from oddsbook import _checks, estimates
+from oddsbook import estimates
 from oddsbook.estimates import Estimate
 from oddsbook.twenty48._simulate import rollouts
 from oddsbook.twenty48._strategies.expectimax import Expectimax
@@ -15,7 +15,6 @@ from oddsbook.twenty48.network.model import Network
 
 # How many moves there is time for. A clock in their place would give other games on every run.
 _NETWORK_MOVES, _COST_OF_A_LEVEL = 4_000_000, 20
-_LONGEST_AT_DEPTH_2 = 1000  # moves
 _EXPERT_MOVES = {3: 4_000, 2: 100_000, 1: 3_000_000}  # by depth
 _TABLE_MOVES, _LONGEST_ENDGAME = 300_000, 256
 _ENOUGH_GAMES, _MOST_GAMES = 100, 2000
@@ -34,22 +33,7 @@ def network_judge(network: Network, depth: int, board: Board, goal: int) -> Judg
     return Judge(Expectimax(network, depth), f"the network at depth {depth}", _rounded(games))
 
 
-def best_judge(board: Board, goal: int, games: int | None, seed: int) -> Judge:
-    """The expert, unless the board puzzles it and the network does better in a short trial."""
-    expert = _expert_judge(board, goal, games)
-    if not Expert.load(depth=2)._is_puzzled(board):
-        return expert
-    depth = 2 if _length(board, goal) <= _LONGEST_AT_DEPTH_2 else 1
-    network = network_judge(Expert.load()._loaded.network, depth, board, goal)
-
-    def made(judge: Judge) -> int:
-        other_seed = _checks.seed(seed) ^ 1  # not the games that are then counted
-        return int(rollouts(judge.player, board, _ENOUGH_GAMES, other_seed, goal=goal).made.sum())
-
-    return max(expert, network, key=made)
-
-
-def _expert_judge(board: Board, goal: int, games: int | None) -> Judge:
+def expert_judge(board: Board, goal: int, games: int | None) -> Judge:
     """The deepest expert that has time for enough games, or for so many."""
     length = _length(board, goal)
     budgets = dict(_EXPERT_MOVES)

@@ -136,7 +136,7 @@ class Adviser:
         if self._wants_network:
             judge = odds.network_judge(self._network, self.depth or 1, board, goal)
         else:
-            judge = odds.best_judge(board, goal, self.games, self.seed)
+            judge = odds.expert_judge(board, goal, self.games)
         games = self.games or judge.games
         meaning = f"Chance of a new {goal} if {judge.name} plays on"
         moves, remark = odds.chances(judge.player, board, goal, games, self.seed)

@@ -11,6 +11,7 @@ from oddsbook.studies.twenty48 import (
 )
 from oddsbook.studies.twenty48.expert import families as expert_families
 from oddsbook.studies.twenty48.expert import games as expert_games
+from oddsbook.studies.twenty48.expert import layouts as expert_layouts
 from oddsbook.studies.twenty48.guide import trial
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "exact",
     "expert_families",
     "expert_games",
+    "expert_layouts",
     "formations",
     "games",
     "training",
@@ -34,6 +36,7 @@ EXPERIMENTS = [
     games.GAMES,
     expert_games.GAMES,
     expert_families.FAMILIES,
+    expert_layouts.LASTING,
     exact.BOARDS,
     exact.SPACE,
     exact.PERFECT_GAMES,

@@ -17,7 +17,6 @@ ESTIMATE_ERROR = 0.27  # times `doubt`; oddsbook.studies.twenty48.calibration me
 _TABLE_ERROR = 0.008  # since a table rounds each of two moves to a byte
 _SAFE = 0.99  # a board with a better chance needs no deep search, which can take milliseconds
 _LEAST_CHAIN = 2048  # a smaller one is shifted at little cost, so its chance held still is too low
-_HOPELESS = 0.01
 _BOARDS_A_JOB = 50
 _TINY = 1e-12
 
@@ -50,7 +49,6 @@ def doubt(chance: np.ndarray, best: np.ndarray) -> np.ndarray:
 def _judged(expert: Expert, boards: Sequence[Board], goal: int | None) -> tuple[np.ndarray, ...]:
     """Each move's chance of the next large tile, and whether a table gave it."""
     quick = Expert(expert._loaded, min(expert.depth, 2), expert._most_free)
-    without_solves = Expert(expert._loaded, depth=1)
 
     def judge(some: Sequence[Board]) -> tuple[np.ndarray, np.ndarray]:
         searched = chances.searched(expert, some, goal)
@@ -58,8 +56,7 @@ def _judged(expert: Expert, boards: Sequence[Board], goal: int | None) -> tuple[
         # In the game's order, since a solve on the spot serves the boards that follow it.
         runs = itertools.groupby(some, safe.get)
         found = [_own_values(quick if is_safe else expert, [*run]) for is_safe, run in runs]
-        own, exact = map(np.concatenate, zip(*found, strict=True))
-        chained = np.array(without_solves._judge_names(some)) == "chain"
+        own, exact, chained = map(np.concatenate, zip(*found, strict=True))
         chained &= [board.top_tile >= _LEAST_CHAIN for board in some]
         chained &= [chances.total(board) < 65536 for board in some]  # it cannot merge two 32768s
         return _agreed(own, exact, searched, chained), exact
@@ -74,23 +71,13 @@ def _judged(expert: Expert, boards: Sequence[Board], goal: int | None) -> tuple[
     return tuple(map(np.concatenate, zip(*found, strict=True)))
 
 
-def _own_values(expert: Expert, boards: Sequence[Board]) -> tuple[np.ndarray, np.ndarray]:
-    own, in_table = expert._move_chances(boards)
+def _own_values(expert: Expert, boards: Sequence[Board]) -> tuple[np.ndarray, ...]:
+    own, in_table, chained = expert._move_chances(boards)
     exact = np.zeros(own.shape, bool)
     # A table has no value for a move that breaks its shape.
     for at in np.flatnonzero(in_table).tolist():
-        board = boards[at]
-        for move, chance in expert._table_chances(board).items():
-            misplaced = chance < _HOPELESS and _as_good_as_made(board, move, expert)
-            exact[at, MOVES.index(move)] = not misplaced
-    return own, exact
-
-
-def _as_good_as_made(board: Board, move: str, expert: Expert) -> bool:
-    """A stored table wants its tile beside the chain's end, and counts one elsewhere as lost."""
-    goal = expert._table_goal(board)
-    before, after = (np.ravel(one.tiles).tolist() for one in (board, board.slide(move)))
-    return bool(after.count(goal) > before.count(goal) or after.count(goal // 2) >= 2)
+        exact[at, [MOVES.index(move) for move in expert._table_chances(boards[at])]] = True
+    return own, exact, chained
 
 
 def _agreed(

@@ -30,6 +30,7 @@ _BLOCK_MASK = U(0x0FFF_0FFF)
 _BLOCK_TO_256, _BLOCK_TO_512 = U(0x08AB_0CDE), U(0x09AB_0CDE)
 _CLOSE = 2.5  # times the best move's risk
 _RISKS_TO_DEEPEN = (5e-4, 1e-2)  # each buys the chain network one more level
+_RISK_TO_HAND_OVER = 0.1
 _OUT_OF_FORMATION = 0.99
 _ROOMY, _CROWDED = 4, 7  # tiles of 32 or more
 # For each setting: on a roomy board, a middling one and a crowded one.
@@ -61,17 +62,22 @@ def _move_values(judges: Judges, board: Bits, coins: Bits) -> tuple[float, ...]:
 
 
 @kernel(_nrt=False, error_model="numpy")
-def judge(judges: Judges, board: Bits, grades: int) -> None:
-    """Fill `judges.values`, given a table's `grades` for the board, or 0."""
-    best, values = best_grade(grades), judges.values
+def judge(judges: Judges, board: Bits, grades: int) -> bool:
+    """Fill `judges.values`, given a table's `grades` for the board, or 0.
+
+    Says whether the chain network had the last word on the moves that no table grades.
+    """
+    best, values, chained = best_grade(grades), judges.values, False
     if judges.every_move or best in (0, SURE):
-        if not _by_chain(judges, board):
+        chained = by_chain(judges, board)
+        if not chained:
             _by_network(judges, board)
             _steer(judges, board)
     else:
         values[:] = 0
     if grades:
         _defer_to_table(values, grades)
+    return chained
 
 
 @kernel(forceinline=True, _nrt=False, error_model="numpy")
@@ -140,9 +146,13 @@ def points_made(board: Bits) -> int:
 
 
 @kernel(_nrt=False, error_model="numpy")
-def _by_chain(judges: Judges, board: Bits) -> bool:
-    """Says whether the board is one for the chain network."""
-    view, seen = as_chain(board)
+def by_chain(judges: Judges, board: Bits) -> bool:
+    """Fill `judges.values` from the chain network, and say whether to go by them.
+
+    It learned from its own tidy games alone. A high risk mostly means a layout that it never met,
+    in which the shipped network does better. But a full block is risky however it is played.
+    """
+    view, seen = _as_chain(board)
     if view < 0:
         return False
     by, values = judges.by_chain, judges.values
@@ -161,7 +171,7 @@ def _by_chain(judges: Judges, board: Bits) -> bool:
     over = max(_best(values) - 1, 0)  # by the points of a merge
     for move in range(4):
         values[move] -= over
-    return True
+    return 1 - _best(values) < _RISK_TO_HAND_OVER or chains.FULL_BLOCK <= kind < chains.FIRST_SNAKE
 
 
 @kernel(_nrt=False, error_model="numpy")
@@ -188,12 +198,7 @@ def _best(values: np.ndarray) -> float:
 
 
 @kernel(_nrt=False)
-def is_endgame(tables: Tables, board: Bits) -> bool:
-    return formation_of(tables, board) >= 0 or as_chain(board)[0] >= 0
-
-
-@kernel(_nrt=False)
-def as_chain(board: Bits) -> tuple[int, Bits]:
+def _as_chain(board: Bits) -> tuple[int, Bits]:
     """The view in which the board has a chain, and what to search; else -1."""
     view = chains.corner(board)
     if view >= 0:

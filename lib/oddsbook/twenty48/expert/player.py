@@ -19,13 +19,19 @@ from oddsbook.twenty48.engine.games import Limits
 from oddsbook.twenty48.engine.packing import pack, squeeze
 from oddsbook.twenty48.engine.stopping import new_flag, stoppable
 from oddsbook.twenty48.expert import chains, choosing, knowledge, on_the_spot
-from oddsbook.twenty48.expert.mending import Mending
-from oddsbook.twenty48.expert.tables import Tables, chance_of, formation_of, grade, joined, look_up
+from oddsbook.twenty48.expert.tables import (
+    Tables,
+    chance_of,
+    formation_of,
+    grade,
+    joined,
+    look_up,
+    without_misplaced,
+)
 from oddsbook.twenty48.network.model import Network
 from oddsbook.twenty48.network.tuples import new_places
 
 DEFAULT_DEPTH, MAX_DEPTH = 3, 5
-_SAFE = 0.98
 _SLOW_DEPTH = 4  # from here on, one move can take longer than Ctrl-C should
 
 
@@ -99,27 +105,18 @@ class Expert(CompiledPlayer):
         values(new_flag(), depth=1)  # compile on this thread, which hears Ctrl-C
         return stoppable(values)[0]
 
-    def _move_chances(self, boards: Sequence[Board]) -> tuple[np.ndarray, np.ndarray]:
-        """For each board, the moves' values (NaN if illegal), and whether a table gave them."""
-        chances, exact = np.full((len(boards), 4), np.nan), np.zeros(len(boards), bool)
+    def _move_chances(self, boards: Sequence[Board]) -> tuple[np.ndarray, ...]:
+        """For each board: the moves' values (NaN if illegal), whether a table has it, and whether
+        the chain network judged it."""
+        chances = np.full((len(boards), 4), np.nan)
+        in_table, chained = np.zeros((2, len(boards)), bool)
         judges = self._judges(self.depth, new_flag())
         for at, board in enumerate(boards):
             if legal := [MOVES.index(move) for move in board.moves]:
                 grades = self._grades(bits := pack(squeeze(board)))
-                choosing.judge(judges, bits, grades)
-                chances[at, legal], exact[at] = judges.values[legal], grades != 0
-        return chances, exact
-
-    def _judge_names(self, boards: Sequence[Board]) -> list[str]:
-        """For each board, whose values it gets: "table", "chain" or "network"."""
-        return [
-            "table"
-            if self._grades(bits)
-            else "chain"
-            if choosing.as_chain(bits)[0] >= 0
-            else "network"
-            for bits in (pack(squeeze(board)) for board in boards)
-        ]
+                chained[at] = choosing.judge(judges, bits, grades)
+                chances[at, legal], in_table[at] = judges.values[legal], grades != 0
+        return chances, in_table, chained
 
     def _without_long_solves(self) -> Self:
         return type(self)(self._loaded, self.depth, most_free=9)
@@ -127,18 +124,8 @@ class Expert(CompiledPlayer):
     def _is_endgame(self, board: Board) -> bool:
         """Whether it knows more about the board than the shipped network does."""
         bits = pack(squeeze(board))
-        known = choosing.is_endgame(self._loaded.tables, bits) or bool(self._grades(bits))
-        return known and not self._is_puzzled(board)
-
-    def _is_puzzled(self, board: Board) -> bool:
-        """Whether the board is a snake that looks risky to it. Its own seldom do, so this one is
-        likely laid out in a way that it never learned, and the shipped network may do better."""
-        if not board.moves or self._judge_names([board]) != ["chain"]:
-            return False
-        seen = np.uint64(choosing.as_chain(pack(squeeze(board)))[1])
-        kind = chains.chain(np.uint64(chains.upright(seen)))[1]
-        return (
-            chains.FIRST_SNAKE <= kind < chains.FULL_SNAKE and self.advise(board).value[0] < _SAFE
+        return bool(self._grades(bits)) or choosing.by_chain(
+            self._judges(self.depth, new_flag()), bits
         )
 
     def _table_goal(self, board: Board) -> int:
@@ -157,8 +144,9 @@ class Expert(CompiledPlayer):
         return {move: chance_of(own) for move, own in graded.items() if own}
 
     def _grades(self, board: np.uint64) -> int:
-        stored = look_up(self._loaded.tables, board)
-        return stored or (on_the_spot.grades(int(board)) if self._most_free else 0)
+        if stored := look_up(self._loaded.tables, board):
+            return without_misplaced(self._loaded.tables, board, stored)
+        return on_the_spot.grades(int(board)) if self._most_free else 0
 
     def _play_on(self, games: np.ndarray, limits: Limits, history: np.ndarray) -> None:
         judges = self._judges(self.depth, limits.stop)
@@ -181,7 +169,7 @@ class Expert(CompiledPlayer):
             np.zeros((SLOTS, 2), np.int64),
         )
         usual_depth = depth + (depth > 2)  # sizes the searches' tables; each board gets its own
-        by_network = new_search(Mending(patterns), usual_depth, stop)
+        by_network = new_search(patterns, usual_depth, stop)
         by_chain = new_search(building, usual_depth, stop)
         return choosing.Judges(
             tables,

@@ -10,7 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsbook._jit import kernel
-from oddsbook.twenty48.engine.bitboard import FOUR_CHANCE, Bits, U, empty_cells, slides, tile_sum
+from oddsbook.twenty48.engine.bitboard import (
+    FOUR_CHANCE,
+    Bits,
+    U,
+    cells_holding,
+    empty_cells,
+    slides,
+    tile_sum,
+)
 from oddsbook.twenty48.engine.intrinsics import count_bits
 from oddsbook.twenty48.exact.solution import Solution
 from oddsbook.twenty48.expert.formations import VIEWS, Formation, least_locked, turned, turned_move
@@ -18,6 +26,7 @@ from oddsbook.twenty48.expert.formations import VIEWS, Formation, least_locked, 
 SURE = 255
 _HALF_TURN = 3  # puts the largest free tiles in a key's high bits, so that sorted keys compress
 _LARGE_BITS, _CORNER_BITS = U(0x8888_8888_8888_8888), U(0x88)  # set in cells of 256 or more
+_HOPELESS = 0.01
 _PLAUSIBLE = 0.9  # of the best move's chance
 
 
@@ -61,6 +70,22 @@ def look_up(tables: Tables, board: Bits) -> int:
         if found:
             return turned_grades(found, view)
     return 0
+
+
+def without_misplaced(tables: Tables, board: Bits, grades: int) -> int:
+    """A stored table wants its tile beside the chain's end, and counts one elsewhere as lost. Such
+    a move may be sound, so it loses its grade and is left to the search."""
+    goal, best = tables.goals[formation_of(tables, board)], best_grade(grades)
+    for move, after in enumerate(slides(board)[0]):
+        own = grade(grades, move)
+        if 0 < own < best and chance_of(own) < _HOPELESS:
+            made = _count(after, goal) > _count(board, goal) or _count(after, goal - 1) >= 2
+            grades -= made * own << 8 * move
+    return grades
+
+
+def _count(board: Bits, power: int) -> int:
+    return int(cells_holding(U(board), power)).bit_count()
 
 
 @kernel(forceinline=True, _nrt=False)

@@ -12,6 +12,8 @@ CHAINS = {
     "corner block of 8": (0, 1, 4, 5, 2, 6, 8, 9),
     "snake of 7": (0, 1, 2, 3, 7, 6, 5),
     "corner block of 7": (0, 1, 2, 4, 5, 6, 8),
+    "two rows of 7": (0, 1, 2, 3, 4, 5, 6),  # the second falls the same way as the first
+    "two rows of 6": (0, 1, 2, 3, 4, 5),
     "L3": (0, 1, 4, 5, 2, 6),
     "442": (0, 1, 2, 3, 7, 6),
     "stairs": (0, 1, 4, 2, 5, 8),
