@@ -13,7 +13,7 @@ from oddsbook.twenty48.board import MOVES, Board
 from oddsbook.twenty48.expert.player import DEFAULT_DEPTH, Expert
 
 TABLES, ESTIMATES = "the expert's exact tables", "the expert's estimates"
-ESTIMATE_ERROR = 0.27  # times `doubt`; oddsbook.studies.twenty48.calibration measured it
+ESTIMATE_ERROR = 0.25  # times `doubt`; oddsbook.studies.twenty48.calibration measured it
 _TABLE_ERROR = 0.008  # since a table rounds each of two moves to a byte
 _SAFE = 0.99  # a board with a better chance needs no deep search, which can take milliseconds
 _LEAST_CHAIN = 2048  # a smaller one is shifted at little cost, so its chance held still is too low

@@ -38,15 +38,15 @@ STRETCH, MARGIN = 512, 128
 
 # The log odds of getting through the stretch at hand are a weighted sum of these terms.
 WEIGHTS = {
-    "base": 3.38,
+    "base": 3.22,
     "large_tiles": -0.05,
-    "lateness": -0.35,
-    "way_to_go": -1.3,
-    "share": 4.25,
-    "tightness": -1.98,
+    "lateness": -0.31,
+    "way_to_go": -1.45,
+    "share": 4.7,
+    "tightness": -1.54,
 }
 # And those of a later stretch, which the expert comes to by its own play.
-ONWARD_WEIGHTS = {"base": 17.47, "large_tiles": -2.67}
+ONWARD_WEIGHTS = {"base": 16.59, "large_tiles": -2.53}
 
 _DEPTH = 3
 _CERTAIN = 10**9  # the points of a merge are nothing beside it
