@@ -2,6 +2,7 @@
 
 import shutil
 
+import pandas as pd
 import pytest
 
 from oddsbook import estimates
@@ -72,6 +73,12 @@ def test_two_cells_by_hand():
     # Two 2s make a 4; only two 4s, or a 4 spawned beside that first one, make an 8.
     chances = [t48.solve(t48.Rules(rows=1, cols=2), tile).value for tile in (4, 8)]
     assert chances == pytest.approx([1, 0.1**2 + 0.9**2 * 0.1])
+
+
+def test_nearly_always_is_not_drawn_as_always():
+    played = pd.DataFrame({"top_tile": [2] + [4] * 997 + [8] * 2})
+    [axes] = t48.plots.tiles_reached({"one": played}).axes
+    assert [text.get_text() for text in axes.texts] == ["100%", ">99%", "0.2%"]
 
 
 def test_boards_are_drawn_with_their_captions():

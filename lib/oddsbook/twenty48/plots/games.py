@@ -56,12 +56,18 @@ def tiles_reached(results: Mapping[str, pd.DataFrame]) -> Figure:
     who = "The best of them" if len(results) > 1 else "This player"
     title = f"{who} reaches {usual} in most games"
     figure, axes = style.canvas(title, size=(7.5, 1.2 + 0.35 * len(results)))
-    labels = shares.map(lambda share: "" if not share else f"{share:.{int(share < 0.01)}%}")
     look = {"cmap": "Blues", "vmin": 0, "vmax": 1, "cbar": False, "linewidths": 1}
-    sns.heatmap(shares, annot=labels, fmt="", ax=axes, **look)
+    sns.heatmap(shares, annot=shares.map(_share_label), fmt="", ax=axes, **look)
     axes.set_xlabel("share of games that reach this tile")
     axes.tick_params(axis="y", rotation=0)
     return figure
+
+
+def _share_label(share: float) -> str:
+    """Rounding must not turn "nearly always" into "always"."""
+    if 0.995 <= share < 1:
+        return ">99%"
+    return f"{share:.{int(share < 0.01)}%}" if share else ""
 
 
 def _checked(results: Mapping[str, pd.DataFrame]) -> Mapping[str, pd.DataFrame]:
