@@ -57,6 +57,14 @@ def test_a_goal_names_its_judge_and_compares_the_best_moves(advise):
     assert "in paired games, so the two cannot be told apart" in by_network
 
 
+def test_a_distant_goal_is_not_lost_in_the_endgame_at_hand(advise):
+    crowded = "4k 8k 128 4 / 2k 128 32 2 / 8 256 8 _ / 1k 8 4 2"
+    hasty = t48.rollouts(t48.Expert.load(depth=1), crowded, 100, goal=32768).made.mean()
+    heading, first, *_ = advise(crowded, "--goal", 32768).splitlines()
+    assert "at depth 2 (1 after 250 moves)" in heading
+    assert float(first.split()[2].rstrip("%")) > 100 * hasty + 15
+
+
 @pytest.mark.parametrize("board", ["2 2 _ _ / _ 4 _ _ / 8 _ _ _", "/".join(["2 4 8 _ 2"] * 5)])
 def test_a_board_too_large_to_solve_gets_a_labelled_search(advise, board):
     heading, *moves = advise(board, "--depth", 2).splitlines()

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from oddsbook import estimates
@@ -10,13 +11,15 @@ from oddsbook.twenty48._simulate import rollouts
 from oddsbook.twenty48._strategies.expectimax import Expectimax
 from oddsbook.twenty48._strategies.player import Player
 from oddsbook.twenty48.board import Board
+from oddsbook.twenty48.engine.games import Limits
 from oddsbook.twenty48.expert.player import Expert
 from oddsbook.twenty48.network.model import Network
 
 # How many moves there is time for. A clock in their place would give other games on every run.
 _NETWORK_MOVES, _COST_OF_A_LEVEL = 4_000_000, 20
-_EXPERT_MOVES = {3: 4_000, 2: 100_000, 1: 3_000_000}  # by depth
-_TABLE_MOVES, _LONGEST_ENDGAME = 300_000, 256
+_EXPERT_MOVES = {3: 4_000, 2: 200_000, 1: 3_000_000}  # by depth
+_TABLE_MOVES = 300_000
+_STRETCH = 250  # moves, which add a little over 512 and so cover any endgame
 _ENOUGH_GAMES, _MOST_GAMES = 100, 2000
 _CLOSE = 0.95  # of the best move's chance
 _TABLE_STEP = 0.005  # a table's chances are no finer than this
@@ -28,6 +31,17 @@ class Judge(NamedTuple):
     games: int  # a move
 
 
+class _Hurried(Expert):
+    """Drops to depth 1 after a stretch, by when the first move has had most of its effect.
+
+    Depth 1 from the start would not do, since it loses crowded boards that depth 2 saves.
+    """
+
+    def _play_on(self, games: np.ndarray, limits: Limits, history: np.ndarray) -> None:
+        super()._play_on(games, limits._replace(horizon=min(limits.horizon, _STRETCH)), history)
+        Expert(self._loaded, depth=1)._play_on(games, limits, history)
+
+
 def network_judge(network: Network, depth: int, board: Board, goal: int) -> Judge:
     games = _NETWORK_MOVES / _COST_OF_A_LEVEL ** (depth - 1) / (4 * max(_length(board, goal), 100))
     return Judge(Expectimax(network, depth), f"the network at depth {depth}", _rounded(games))
@@ -35,18 +49,18 @@ def network_judge(network: Network, depth: int, board: Board, goal: int) -> Judg
 
 def expert_judge(board: Board, goal: int, games: int | None) -> Judge:
     """The deepest expert that has time for enough games, or for so many."""
-    length = _length(board, goal)
+    length, moves = _length(board, goal), max(len(board.moves), 1)
     budgets = dict(_EXPERT_MOVES)
-    if length <= _LONGEST_ENDGAME and Expert.load()._table_goal(board):
+    if length <= _STRETCH and Expert.load()._table_goal(board):
         budgets[2] = _TABLE_MOVES
-    time_for = {
-        depth: moves / length / max(len(board.moves), 1) for depth, moves in budgets.items()
-    }
-    depth = next((depth for depth in time_for if time_for[depth] >= (games or _ENOUGH_GAMES)), 1)
-    expert = Expert.load(depth=depth)._without_long_solves()
-    return Judge(
-        expert, f"the expert at depth {depth}", min(_rounded(time_for[depth]), _MOST_GAMES)
-    )
+    for depth in (3, 2):
+        time_for = budgets[depth] / length / moves
+        if time_for >= (games or _ENOUGH_GAMES) or (depth == 2 and length <= _STRETCH):
+            expert = Expert.load(depth=depth)._without_long_solves()
+            return Judge(expert, f"the expert at depth {depth}", _expert_games(time_for))
+    a_game = _STRETCH / budgets[2] + (length - _STRETCH) / budgets[1]
+    name = f"the expert at depth 2 (1 after {_STRETCH} moves)"
+    return Judge(_Hurried.load(depth=2), name, _expert_games(1 / a_game / moves))
 
 
 def chances(
@@ -100,6 +114,10 @@ def _length(board: Board, goal: int) -> float:
     """Roughly how many moves the goal is away: a move adds 2.2 to the board, on average."""
     short = goal - sum(tile for row in board.tiles for tile in row if tile < goal)
     return max(short / 2.2, 30)
+
+
+def _expert_games(time_for: float) -> int:
+    return min(_rounded(time_for), _MOST_GAMES)
 
 
 def _rounded(games: float) -> int:
