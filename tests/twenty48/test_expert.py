@@ -14,7 +14,7 @@ from oddsbook.twenty48._strategies import search
 from oddsbook.twenty48.engine.bitboard import tile_sum
 from oddsbook.twenty48.engine.packing import pack, unpack
 from oddsbook.twenty48.engine.stopping import new_flag
-from oddsbook.twenty48.expert import chains, knowledge, tables
+from oddsbook.twenty48.expert import chains, knowledge, on_the_spot, tables
 from oddsbook.twenty48.expert.formations import Formation, turned, turned_move
 
 # github.com/macroxue/2048-ai, analysis/README.md: up is best, and makes the 128 in 81.2% of games.
@@ -198,6 +198,26 @@ def test_an_endgame_that_is_not_stored_is_solved_on_the_spot(expert):
     assert advice.value[0] == pytest.approx(exact.value[0], abs=0.005)
     made = t48.rollouts(expert, board, 400, goal=128).made.mean()
     assert made > exact.value[0] - 0.07
+
+
+@pytest.mark.parametrize(
+    ("board", "goal", "most_free", "solved"),
+    [
+        ("32k 16k 8k 8 / 4k 2k 1k 4 / _ _ _ 2 / 2 _ _ 2", 65536, 10, [Formation((3, 3), 1024)]),
+        ("32k 16k 8k 4k / 1k 2k 256 4 / _ _ _ 2 / 2 _ _ 2", 1024, 10, [Formation((4, 2), 1024)]),
+        ("32k 16k 8k 4k / 512 1k 2k 4 / _ _ _ 2 / 2 _ _ 2", 65536, 10, [Formation((4, 3), 512)]),
+        ("32k 16k 8k 8 / 4k 2k 1k 4 / _ _ _ 2 / 2 _ _ 2", 512, 10, []),
+        ("32k 16k 8k 8 / 4k 2k 1k 4 / _ _ _ 2 / 2 _ _ 2", 65536, 9, []),
+        ("16k 8k 4k 8 / 2k 1k 512 4 / _ _ _ 2 / 2 _ _ 2", 32768, 10, []),
+    ],
+)
+def test_rollouts_solve_for_the_tile_that_folds_up_the_chain(
+    monkeypatch, board, goal, most_free, solved
+):
+    asked = []  # the solves themselves take a minute
+    monkeypatch.setattr(on_the_spot, "_cut", lambda formation, free: asked.append(formation))
+    on_the_spot.tables(int(pack(t48.Board.parse(board))), goal, False, most_free)
+    assert asked == solved
 
 
 @pytest.mark.parametrize("start", [BUILDING, CORNER, "2 _ _ _ / _ _ _ _ / _ 4 _ _ / _ _ _ _"])

@@ -26,6 +26,7 @@ _SHAPES = {
     (3, 2, 1): 128,
 }
 _LARGEST_GOAL = 9  # as an exponent; beside larger tiles too, a 512 is the next thing to make
+_LAST_GOAL = 10  # before a 65536 the least of six tiles is 1024, and no stored table makes one
 _STORED, _TIDY = ((4, 2), (3, 3)), 32  # with no more than this beside them, a search finds a table
 _RAREST = 1e-6
 _SOLUTIONS_KEPT, _MEMORY_GB = 2, 1
@@ -60,10 +61,13 @@ def goal(board: int) -> int:
 def tables(board: int, goal: int, stored: bool, most_free: int) -> Tables:
     """What games from `board` need, to make `goal` if that is not 0.
 
-    `stored` says that a stored table has the board. It will do, unless `goal` is a smaller tile.
+    `stored` says that a stored table has the board. It will do, unless `goal` needs another tile.
     """
     endgames = list(_endgames(board, 9 if stored else most_free))
     for_goal = [endgame for endgame in endgames if endgame.formation.goal == goal]
+    if goal >= 1 << _LAST_GOAL:
+        lasts = _endgames(board, most_free, _LAST_GOAL)
+        for_goal = [endgame for endgame in lasts if endgame.formation.goal == 1 << _LAST_GOAL]
     for endgame in for_goal or endgames * (not stored):
         with _lock:  # threads that ask at once wait for the first
             return _cut(endgame.formation, int(endgame.free[0]))
@@ -76,7 +80,7 @@ def _cut(formation: Formation, free: int) -> Tables:
     return joined([cut(formation, _solution(endgame), endgame.free, _RAREST, slips=0)])
 
 
-def _endgames(board: int, most_free: int) -> Iterator[_Endgame]:
+def _endgames(board: int, most_free: int, largest: int = _LARGEST_GOAL) -> Iterator[_Endgame]:
     powers = [board >> shift & 15 for shift in range(0, 64, 4)]
     for rows, least_goal in _SHAPES.items():
         free_cells, mask = 16 - sum(rows), Formation(rows, 0).mask
@@ -84,10 +88,10 @@ def _endgames(board: int, most_free: int) -> Iterator[_Endgame]:
             continue
         for view in range(VIEWS):
             seen = U(turned(U(board), view))
-            goal, free = 1 << min(least_locked(seen, mask), _LARGEST_GOAL), seen & ~mask
+            goal, free = 1 << min(least_locked(seen, mask), largest), seen & ~mask
             unfinished = not tile_sum(free, _LARGEST_GOAL)
             near_a_table = rows in _STORED and tile_sum(free, 1) <= _TIDY
-            if goal >= least_goal and unfinished and not near_a_table:
+            if goal >= least_goal and unfinished and (goal == 1 << _LAST_GOAL or not near_a_table):
                 yield _Endgame(Formation(rows, goal), view, np.array([free]))
 
 
