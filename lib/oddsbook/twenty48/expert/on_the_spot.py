@@ -89,7 +89,7 @@ def _endgames(board: int, most_free: int, largest: int = _LARGEST_GOAL) -> Itera
         for view in range(VIEWS):
             seen = U(turned(U(board), view))
             goal, free = 1 << min(least_locked(seen, mask), largest), seen & ~mask
-            unfinished = not tile_sum(free, _LARGEST_GOAL)
+            unfinished = not tile_sum(free, largest)
             near_a_table = rows in _STORED and tile_sum(free, 1) <= _TIDY
             if goal >= least_goal and unfinished and (goal == 1 << _LAST_GOAL or not near_a_table):
                 yield _Endgame(Formation(rows, goal), view, np.array([free]))
