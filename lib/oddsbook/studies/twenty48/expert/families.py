@@ -18,7 +18,8 @@ CHAINS = {
     "442": (0, 1, 2, 3, 7, 6),
     "stairs": (0, 1, 4, 2, 5, 8),
 }
-GOALS = {8: (32, 64, 128, 256), 7: (64, 128, 256), 6: (64, 128, 256, 512)}  # by the chain's length
+# By the chain's length. With its last goal, the chain is the one before a 65536.
+GOALS = {8: (32, 64, 128, 256), 7: (64, 128, 256, 512), 6: (64, 128, 256, 512, 1024)}
 POSITIONS, FEW_POSITIONS, GAMES, SEED = 12, 4, 100, 13
 
 
