@@ -1,5 +1,6 @@
 """Each move's chance of a tile on 4x4, from as many rollouts as a few seconds allow."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -67,17 +68,17 @@ def chances(
     player: Player, board: Board, goal: int, games: int, seed: int
 ) -> tuple[pd.DataFrame, str]:
     """The moves, best first, as in `goal_chances`; and a sentence on the first two."""
-    made = pd.DataFrame(
-        {
-            move: rollouts(player, board, games, seed, first=move, goal=goal).made.astype(int)
-            for move in board.moves
-        }
-    )
-    found = {move: estimates.chance(made[move].sum(), games) for move in board.moves}
-    tabled = {}
-    if isinstance(player, Expert) and 0 < player._table_goal(board) <= goal:
-        tabled = _shared_out(found, player._table_chances(board))
-    found |= tabled
+
+    @cache
+    def made(move: str) -> pd.Series:
+        return rollouts(player, board, games, seed, first=move, goal=goal).made.astype(int)
+
+    tabled = _close_by_table(player, board, goal)
+    found = {}
+    for move in board.moves:
+        played, share = tabled.get(move, (move, 1))
+        level = estimates.chance(made(played).sum(), games)
+        found[move] = Estimate(level.value * share, level.low * share, level.high * share, games)
     ranked = sorted(found, key=lambda move: -found[move].value)
     rows = [(move, found[move].value, *found[move].interval, games) for move in ranked]
     moves = pd.DataFrame(rows, columns=["move", "value", "low", "high", "samples"])
@@ -88,26 +89,25 @@ def chances(
         lead = found[best].value - found[second].value
         said, clear = f"{100 * lead:.1f} percentage points, by the tables", lead > _TABLE_STEP
     else:
-        paired = estimates.mean(100 * (made[best] - made[second]))
+        paired = estimates.mean(100 * (made(best) - made(second)))
         said, clear = f"{paired:.1f} percentage points, in paired games", paired.low > 0
     doubt = "" if clear else ", so the two cannot be told apart"
     return moves, f"{best.capitalize()} leads {second} by {said}{doubt}."
 
 
-def _shared_out(found: dict[str, Estimate], exact: dict[str, float]) -> dict[str, Estimate]:
-    """A table compares its moves without noise, so the best one's games set the level for all.
+def _close_by_table(player: Player, board: Board, goal: int) -> dict[str, tuple[str, float]]:
+    """For each move that is close to a table's best: that best move, and its share of the chance.
 
-    That holds for the moves that are close behind. After a poor one, much of the chance lies in
-    shifting a large tile and recovering, which only its own games can show.
+    A table compares its moves without noise, so the best one's games set the level for these.
+    After a poor move, much of the chance lies in shifting a large tile and recovering, which only
+    its own games can show.
     """
+    if not (isinstance(player, Expert) and 0 < player._table_goal(board) <= goal):
+        return {}
+    exact = player._table_chances(board)
     best = max(exact, key=exact.__getitem__)
-    level = found[best]
     shares = {move: chance / exact[best] for move, chance in exact.items()}
-    return {
-        move: Estimate(level.value * share, level.low * share, level.high * share, level.samples)
-        for move, share in shares.items()
-        if share >= _CLOSE
-    }
+    return {move: (best, share) for move, share in shares.items() if share >= _CLOSE}
 
 
 def _length(board: Board, goal: int) -> float:
