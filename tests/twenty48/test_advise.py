@@ -57,6 +57,20 @@ def test_a_goal_names_its_judge_and_compares_the_best_moves(advise):
     assert "in paired games, so the two cannot be told apart" in by_network
 
 
+def test_moves_that_a_table_ranks_share_the_best_ones_games(advise, monkeypatch):
+    played = []
+
+    def noted(*given, first, goal):
+        played.append(first)
+        return t48.rollouts(*given, first=first, goal=goal)
+
+    monkeypatch.setattr("oddsbook.twenty48._odds.rollouts", noted)
+    _, *moves, remark = advise(CORNER, "--goal", 32768, "--games", 50).splitlines()
+    assert [move.split()[1] for move in moves] == ["up", "down", "left", "right"]
+    assert "by the tables" in remark
+    assert sorted(played) == ["right", "up"]  # right is far behind, so it needs games of its own
+
+
 def test_a_distant_goal_is_not_lost_in_the_endgame_at_hand(advise):
     crowded = "4k 8k 128 4 / 2k 128 32 2 / 8 256 8 _ / 1k 8 4 2"
     hasty = t48.rollouts(t48.Expert.load(depth=1), crowded, 100, goal=32768).made.mean()
