@@ -239,18 +239,19 @@ def header(magic: bytes, version: int, checksum: str) -> bytes:
     return magic + _HEADER.pack(version, bytes.fromhex(checksum))
 
 
-def read_format(file: BinaryIO, kind: str, magic: bytes, version: int, rest: int) -> bytes:
+def read_format(file: BinaryIO, kind: str, magic: bytes, versions: list[int], rest: int) -> bytes:
     """Check a binary file's kind and format, and return the `rest` bytes of its header."""
     start = file.read(len(magic) + 4 + rest)
     if not start or not magic.startswith(start[: len(magic)]):
         raise ValueError(f"{file.name} is not an oddsbook {kind} file")
     if len(start) < len(magic) + 4 + rest:
         raise ValueError(f"{file.name} is truncated")
-    if (found := int.from_bytes(start[len(magic) : len(magic) + 4], "little")) != version:
-        raise ValueError(f"{file.name} has {kind} format {found}; this version reads {version}")
+    if (found := int.from_bytes(start[len(magic) : len(magic) + 4], "little")) not in versions:
+        known = " and ".join(map(str, versions))
+        raise ValueError(f"{file.name} has {kind} format {found}; this version reads {known}")
     return start[len(magic) + 4 :]
 
 
-def read_header(file: BinaryIO, kind: str, magic: bytes, version: int) -> str:
-    """The digest that `header` wrote, if the file is of this kind and format."""
-    return read_format(file, kind, magic, version, rest=32).hex()
+def read_header(file: BinaryIO, kind: str, magic: bytes, *versions: int) -> str:
+    """The digest that `header` wrote, if the file is of this kind and of one of these formats."""
+    return read_format(file, kind, magic, [*versions], rest=32).hex()

@@ -91,6 +91,7 @@ def formation(
     layouts=None,
     slip=0,
     slip_to="allowed",
+    keeps=lambda after, sliding: True,
 ):
     """A function of a board and of its sliding tiles' cells: the value of choosing each move."""
 
@@ -111,7 +112,7 @@ def formation(
         ]
         if made:
             return at is None or at in made
-        return mean(after, cells)
+        return mean(after, cells) if keeps(after, cells) else 0
 
     @functools.cache
     def mean(after, sliding):

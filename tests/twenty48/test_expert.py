@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tests.twenty48 import exact_twins as twins
 
 from oddsbook import twenty48 as t48
 from oddsbook._threads import new_flag
@@ -21,6 +22,7 @@ from oddsbook.twenty48._expert import (
     on_the_spot,
     player,
     risks,
+    solves,
     tables,
     training,
 )
@@ -77,6 +79,20 @@ def test_a_pruned_table_answers_as_the_solver_does_from_every_side():
                 assert tables.chance_of(grade) == pytest.approx(value, abs=0.012)
 
 
+@given(st.lists(st.integers(0, 15), min_size=16, max_size=16), st.integers(1, 15))
+def test_cells_from_an_exponent_are_found_at_once(powers, least):
+    expected = lessons.packed([power >= least for power in powers])
+    assert tables.cells_from(np.uint64(lessons.packed(powers)), least) == expected
+
+
+@given(st.lists(st.sampled_from([0, 0, 1, 1, 9, 15, 15]), min_size=16, max_size=16))
+def test_a_tables_large_tiles_slide_and_never_merge(powers):
+    board = t48.Board.from_exponents(powers)
+    large = {divmod(at, 4) for at, power in enumerate(powers) if power == 15}
+    [afters] = tables.afterstates(np.array([pack(board)]))
+    assert [*map(unpack, afters)] == [twins.slid(board, move, large)[0] for move in t48.MOVES]
+
+
 def test_the_shipped_tables_agree_with_a_fresh_solve():
     for table in player.load_knowledge(player.SHIPPED)[0].tables:
         formation = table.formation
@@ -88,6 +104,82 @@ def test_the_shipped_tables_agree_with_a_fresh_solve():
         assert tables.chance_of(int(table.grades[at].max())) == pytest.approx(
             fresh.value, abs=0.004
         )
+
+
+def table_from(formation, board, rarest):
+    """The formation's table for the games from one late board, which is quick to solve."""
+    start = pack(t48.Board.parse(board)) & ~formation.mask
+    values = solves.solved(formation, [formation.board(start)])
+    return tables.prune(formation, values, np.array([start]), rarest, slips=0)
+
+
+def test_a_block_that_slides_makes_more_than_a_locked_one_can(tmp_path):
+    late = "256 / 2k 1k 512 128 / 2 64 64 8 / _ 2 4 4"
+    start, formation = f"16k 8k 4k {late}", Formation((3, 3), 512, brief=True, slides=True)
+    known = player.load_knowledge(player.SHIPPED)[0]
+    sliding = table_from(formation, start, 1e-6)
+    player.save_knowledge(tmp_path / "own", known._replace(tables=[sliding]))
+    own = t48.Expert.load(tmp_path / "own", depth=2).solving_up_to(0)
+    locked = t48.solve_formation(start, formation.locked, 512).value
+    assert t48.rollouts(own, start, 2000, goal=32768).made.mean() > locked + 0.02
+    # It has no chances to show, and it is not used where the 512 would leave the block standing.
+    assert (own.table_goal(start), own.table_chances(start)) == (0, {})
+    stored = own.workspace(new_flag()).stored
+    assert all(tables.look_up(stored, pack(image)) for image in images(t48.Board.parse(start)))
+    assert not tables.look_up(stored, pack(t48.Board.parse(f"32k 16k 4k {late}")))
+
+
+def test_tables_of_one_formation_keep_their_own_grades():
+    board = t48.Board.parse("16k 8k 4k 2 / 2k 512 256 4 / 128 64 32 8 / _ 2 4 8")
+    full = table_from(Formation((3, 3), 256, (2, 2)), board, 1e-3)
+    brief = tables.Table(full.formation._replace(brief=True), full.keys, full.grades // 2)
+    both = tables.joined([brief, full])
+    alone = [tables.look_up(tables.joined([own]), pack(board)) for own in (brief, full)]
+    assert 0 < alone[0] != alone[1]
+    assert [tables.grades_and_goal(both, pack(board), too)[0] for too in (True, False)] == alone
+
+
+def test_a_brief_table_keeps_the_best_move_and_all_that_a_search_could_choose_instead():
+    board = "16k 8k 4k 2 / 2k 512 256 4 / 128 64 32 8 / _ 2 4 8"
+    full = table_from(Formation((3, 3), 256, (2, 2)), board, 1e-4)
+    brief, shaky = tables._made_brief(full).grades, full.grades.max(axis=1) < tables.SHAKY
+    assert np.array_equal(brief.argmax(axis=1), full.grades.argmax(axis=1))
+    assert np.array_equal(brief.max(axis=1) < tables.SHAKY, shaky)
+    assert np.array_equal(brief[shaky], full.grades[shaky])
+    assert np.count_nonzero(brief) < np.count_nonzero(full.grades)
+
+
+def test_a_table_that_leads_on_is_used_only_where_a_512_comes_next():
+    board = "16k 8k 4k 2 / 2k {} 256 4 / 128 64 32 8 / _ 2 4 8"
+    table = table_from(Formation((3, 3), 256, (2, 2)), board.format("1k"), 1e-3)
+    leading = tables.joined([table._replace(formation=table.formation._replace(leads_on=True))])
+    found = [tables.look_up(leading, pack(t48.Board.parse(board.format(t)))) for t in (1024, 512)]
+    assert found[0] > found[1] == 0
+
+
+def test_a_goal_is_valued_by_the_start_that_it_leaves():
+    formation = Formation((3, 3), 256, (2, 2))
+    start = pack(t48.Board.parse("2 2 2 2 / 2 2 2 4 / 128 64 32 8 / _ 2 4 8")) | formation.mask
+    boards, starts = [unpack(start).tiles], np.array([start])
+    plain = solves.solved(formation, boards)(starts)
+    halved = solves._for_worth(formation, boards, lambda afters: np.full(len(afters), 0.5))(starts)
+    assert halved[plain >= 0] == pytest.approx(plain[plain >= 0] / 2, abs=1e-4)
+
+    # Here the next goal is a 16, and the twin plays out the merge with real tiles.
+    after = t48.Board.parse("16k 8k 4k 2 / 2k 1k 256 4 / 2 8 256 _ / 4 2 4 _")
+    following = [(board.slide("up"), odds) for board, odds in twins.spawns(after, 0.1)]
+    later = [twins.spawns(merged, 0.1) for merged, _ in following]
+    spawned = [pack(board) & ~np.uint64(15 << 40) for board, _ in twins.spawns(after, 0.1)]
+    before = [formation.board(board) for board in spawned]
+    beyond = solves._locked(Formation((3, 3), 16, (3, 0)), before)
+    best = t48.solve_formation(before[0], formation.locked, 16, (3, 0))
+    expected = sum(
+        odds * share * max(best.advise(unpack(pack(board) | formation.mask)).value, default=0)
+        for (_, odds), own in zip(following, later, strict=True)
+        for board, share in own
+    )
+    worth = solves._merged_into(beyond, formation, t48.MOVES.index("up"))
+    assert worth(np.array([pack(after) | formation.mask])) == pytest.approx([expected])
 
 
 @pytest.mark.parametrize(
@@ -318,7 +410,7 @@ def test_a_depth_out_of_range_is_refused(depth):
     [
         (lambda data: data[:30], "truncated"),
         (lambda data: data[:-1], "truncated or damaged"),
-        (lambda data: data[:20] + b"\3" + data[21:], "format 3"),
+        (lambda data: data[:20] + b"\4" + data[21:], "format 4"),
         (lambda data: b"a thesis", "not an oddsbook expert"),
     ],
 )
@@ -329,7 +421,8 @@ def test_a_spoiled_file_is_refused_by_name(tmp_path, spoil, cause):
 
 
 def test_making_resumes_to_the_same_file_and_spares_other_files(tmp_path, monkeypatch):
-    small = {Formation((4, 4), goal): 1e-3 for goal in (8, 16, 32)}
+    small = {Formation((4, 4), goal, brief=goal == 8): 1e-3 for goal in (8, 16, 32)}
+    monkeypatch.setattr(training, "TEACHERS", {})
     monkeypatch.setattr(training, "TABLES", small)
     monkeypatch.setattr(training, "_USUAL_GAMES", 1)
     monkeypatch.setattr(training, "_usual_scores", functools.cache(training._usual_scores))

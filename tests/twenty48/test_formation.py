@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from tests.twenty48 import exact_twins as twins
 
 from oddsbook.twenty48 import MOVES, Board, solve_formation, solve_formations
-from oddsbook.twenty48._board import pack
+from oddsbook.twenty48._board import pack, tiles_of
 from oddsbook.twenty48._exact import induction, storage
 from oddsbook.twenty48._exact.moves import SLIPS_TO
-from oddsbook.twenty48._solver import solve_position_code
+from oddsbook.twenty48._solver import solve_codes, solve_position_code
 
 CELLS = [(row, col) for row in range(4) for col in range(4)]
 TWO_ROWS = CELLS[:8]
@@ -131,6 +131,32 @@ def test_sliding_tiles_match_the_twin(formation, kind):
         after, cells = twins.slid(board, move, sliding)
         later = after.spawn(after.empty_cells[0], 2)
         assert advised(best, later, cells) == pytest.approx(move_values(later, cells))
+
+
+@pytest.mark.parametrize("kind", twins.LAYER_KINDS)
+def test_a_pruned_solve_counts_what_it_leaves_out_as_lost(kind):
+    board, slide_from = Board.parse("0xffffffffff11f102"), 12
+    home = [(row, col) for row, col in CELLS if board.tiles[row][col] == 32768]
+    others = [[*CELLS[:8], *sorted(cells)] for cells in itertools.combinations(CELLS[8:], 3)]
+    layouts = [home, *(layout for layout in others if layout != home)]
+
+    def is_kept(tiles):
+        free, large = tiles[tiles < 32768].sum(), [*map(tuple, np.argwhere(tiles == 32768))]
+        return free <= 20 and (free >= slide_from or large == home)
+
+    def kept(afters):
+        return afters[[is_kept(tiles) for tiles in tiles_of(afters)]]
+
+    with twins.layers_as(kind):
+        pruning = induction.Pruning(kept, slide_from)
+        table = solve_codes([board.tiles], 16, None, layouts, pruning, 1)
+    found = table.look_up(np.array([pack(board)]))
+    problem = {"locked": [], "goal": 16, "at": None, "four_chance": 0.1, "layouts": layouts}
+    whole = twins.formation(**problem)(board, frozenset(home))
+    twin = twins.formation(**problem, keeps=lambda after, _: is_kept(np.array(after.tiles)))
+    expected = twin(board, frozenset(home))
+    assert 0 < max(expected.values()) < max(whole.values())
+    assert np.nan_to_num(found[0]).clip(0) == pytest.approx([expected.get(m, 0) for m in MOVES])
 
 
 def test_each_kind_of_slip_has_its_own_cost():

@@ -1,5 +1,6 @@
 """The two questions that can be answered exactly: a whole small game, and a formation."""
 
+import dataclasses
 from collections import defaultdict
 from collections.abc import Iterable
 from numbers import Integral
@@ -7,9 +8,10 @@ from typing import Any
 
 from oddsbook import _checks
 from oddsbook.twenty48._board import MOVES, Board, Cell, checked_cell
+from oddsbook.twenty48._exact.induction import Pruning
 from oddsbook.twenty48._exact.moves import SLIPS_TO
 from oddsbook.twenty48._exact.problem import Cells, Problem, State, checked_cells, is_position_code
-from oddsbook.twenty48._exact.solution import Solution, solve_table
+from oddsbook.twenty48._exact.solution import Solution, ValueTable, solve_table
 from oddsbook.twenty48._rules import Rules
 
 _GOALS = [1 << power for power in range(1, 18)]
@@ -189,6 +191,25 @@ def solve_position_code(
     state = problem.state(board)
     table = solve_table(problem, [state], most_states=most_states)
     return Solution(table, {board: 1.0}, state.sliding)
+
+
+def solve_codes(
+    codes: list[Any],
+    goal: int,
+    at: Cell | None,
+    layouts: list[list[Cell]],
+    pruning: Pruning | None,
+    memory_gb: float,
+) -> ValueTable:
+    """The values that can follow position codes, if their `f`s keep to the layouts.
+
+    With only one layout they are locked. A move to an afterstate that was left out has NaN.
+    """
+    options, locked = _checked_options((), False, memory_gb), layouts[0] * (len(layouts) == 1)
+    problem = _formation((4, 4), locked, goal, at, None, 0.0, Rules().four_chance, **options)
+    if not locked:  # They must stay in their order.
+        problem = dataclasses.replace(problem, layouts=tuple(map(tuple, layouts)))
+    return solve_table(problem, [problem.state(Board(code)) for code in codes], pruning=pruning)
 
 
 def _formation(

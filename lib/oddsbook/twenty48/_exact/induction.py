@@ -44,6 +44,15 @@ class Spawns(NamedTuple):
     winning: float  # This is the chance of a new tile that is itself the goal.
 
 
+class Pruning(NamedTuple):
+    """Afterstates to leave out of a solve. They count as lost, unless they are given a `worth`, so
+    each value is one that play can achieve, though it may not be the best."""
+
+    kept: Callable[[np.ndarray], np.ndarray]  # Given afterstates, it returns those to solve.
+    late: int  # Under this sum, only those of the first layout are kept, and none has a worth.
+    worth: Callable[[np.ndarray], np.ndarray] | None = None  # It must give 0 for the others.
+
+
 class _Valued(NamedTuple):
     """A layer with each position's value at its place. Place 0, where play has ended, has 0."""
 
@@ -61,9 +70,10 @@ class Induction:
         ranking: Ranking,
         budget: Budget,
         forecast: Forecast,
+        pruning: Pruning | None = None,
     ) -> None:
         self._dynamics, self._spawns, self._ranking = dynamics, spawns, ranking
-        self._budget, self._forecast = budget, forecast
+        self._budget, self._forecast, self._pruning = budget, forecast, pruning
         self._states = LayerStore(ranking, budget.room / 4)
         self.afters = LayerStore(ranking, budget.room * 3 / 4)
         self.states = self.afterstates = self._stored_bytes = 0
@@ -109,7 +119,11 @@ class Induction:
         def slide(part: Part) -> None:
             positions, _ = states.read(part)
             buffer = builder.buffer(4 * len(positions))
-            builder.collect(buffer, _add_slides(self._dynamics, positions, buffer))
+            if self._pruning:
+                listed = add(buffer, self._pruning.kept(slide_all(self._dynamics, positions)[0]), 0)
+            else:
+                listed = _add_slides(self._dynamics, positions, buffer)
+            builder.collect(buffer, listed)
 
         self._pool.share(slide, states.parts())
         return builder.finish(self._pool)
@@ -175,6 +189,9 @@ class Induction:
         def value(part: Part) -> None:
             positions, places = states.read(part)
             _choose_moves(self._dynamics, positions, *known, values[places])
+            if self._pruning and self._pruning.worth and total >= self._pruning.late:
+                given = self._pruning.worth(slide_all(self._dynamics, positions)[0])
+                values[places] = np.maximum(values[places], given.reshape(4, -1).max(axis=0))
 
         # Storing is one more job, so that the other threads do not wait for the disk.
         store = partial(self.afters.put_values, total, afters.values)

@@ -72,12 +72,16 @@ class Ranking:
     """Numbers the ways to fill the `free` cells, where code n stands for `tiles[n]`.
 
     If there are `layouts`, which are sets of as many cells each, sliding tiles fill one of them.
+    The bitmap of a sum under `slide_from` has room for the first layout only.
     """
 
     _layouts: tuple[int, ...] = ()
+    _slide_from = 0
 
-    def __init__(self, free: int, tiles: tuple[int, ...], layouts: tuple[int, ...] = ()) -> None:
-        self.tiles, self._free, self._layouts = tiles, free, layouts
+    def __init__(
+        self, free: int, tiles: tuple[int, ...], layouts: tuple[int, ...] = (), slide_from: int = 0
+    ) -> None:
+        self.tiles, self._free, self._layouts, self._slide_from = tiles, free, layouts, slide_from
         self._cells = _cells_of(free)
         if layouts:  # The halves then make keys, whose gaps each layout opens in its own way.
             self._cells = tuple(range(len(self._cells) - layouts[0].bit_count()))
@@ -90,7 +94,7 @@ class Ranking:
         halves = len(self.tiles) ** self._split
         if len(self._cells) > _MOST_CELLS or halves > min(most, _MOST_HALVES):
             return False
-        return 0 < self.count(total) * max(len(self._layouts), 1) < min(most, _MOST_NUMBERS)
+        return 0 < self.count(total) * self._stretches(total) < min(most, _MOST_NUMBERS)
 
     def count(self, total: int) -> int:
         """How many positions of one layout have this sum."""
@@ -100,7 +104,10 @@ class Ranking:
 
     def words(self, total: int) -> int:
         """The length of a bitmap for this sum."""
-        return -(-self.count(total) // 64) * max(len(self._layouts), 1)
+        return -(-self.count(total) // 64) * self._stretches(total)
+
+    def _stretches(self, total: int) -> int:
+        return len(self._layouts) if self._layouts and total >= self._slide_from else 1
 
     def sums(self, positions: np.ndarray) -> np.ndarray:
         """The sum of each position's tiles. A code that has no tile makes it negative."""
@@ -340,7 +347,9 @@ def find(index: Index, positions: np.ndarray) -> None:
     else:
         numbers = _numbers_in_layouts(numbering, positions)
         for at in range(len(positions)):
-            positions[at] = _place(words, before, U(numbers[at]), positions[at])
+            has_room = U(numbers[at] < 64 * len(words))
+            number = U(numbers[at]) * has_room
+            positions[at] = _place(words, before, number, positions[at] * has_room)
 
 
 @kernel(forceinline=True, _nrt=False)

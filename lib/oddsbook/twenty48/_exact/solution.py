@@ -31,7 +31,7 @@ from oddsbook import _files
 from oddsbook._progress import progress
 from oddsbook._tables import advice
 from oddsbook.twenty48._board import MOVES, Board, Cell
-from oddsbook.twenty48._exact.induction import Induction, Spawns
+from oddsbook.twenty48._exact.induction import Induction, Pruning, Spawns
 from oddsbook.twenty48._exact.layers import Ranking
 from oddsbook.twenty48._exact.moves import (
     NOT_ALLOWED,
@@ -201,7 +201,11 @@ class ValueTable:
 
 
 def solve_table(
-    problem: Problem, states: Sequence[State], spent: int = 0, most_states: float = math.inf
+    problem: Problem,
+    states: Sequence[State],
+    spent: int = 0,
+    most_states: float = math.inf,
+    pruning: Pruning | None = None,
 ) -> ValueTable:
     """Perfect play from `states`, which must have the same locked codes and as many sliding tiles.
 
@@ -210,9 +214,11 @@ def solve_table(
     codes, (board, sliding) = problem.codes(states), states[0]
     encoding = Encoding(problem, codes, problem.locked_codes(board, codes), len(sliding))
     starts = _starts(encoding, states)
-    ranking = _ranking(encoding, _tiles(encoding, max(starts, default=0)))
-    budget, forecast = Budget(problem.memory_gb, spent, most_states), _forecast(encoding, states)
-    solve = Induction(encoding.dynamics, _spawns(problem), ranking, budget, forecast)
+    tiles = _tiles(encoding, max(starts, default=0))
+    ranking = _ranking(encoding, tiles, pruning.late if pruning else 0)
+    budget = Budget(problem.memory_gb, spent, most_states)
+    forecast = Forecast() if pruning else _forecast(encoding, states)
+    solve = Induction(encoding.dynamics, _spawns(problem), ranking, budget, forecast, pruning)
     try:
         solve.run(starts)
         return ValueTable(encoding, solve.afters, solve.states, solve.afterstates)
@@ -236,8 +242,8 @@ def _starts(encoding: Encoding, states: Sequence[State]) -> dict[int, np.ndarray
     return starts
 
 
-def _ranking(encoding: Encoding, tiles: tuple[int, ...]) -> Ranking:
-    return Ranking(int(encoding.dynamics.free), tiles, encoding.layouts)
+def _ranking(encoding: Encoding, tiles: tuple[int, ...], slide_from: int = 0) -> Ranking:
+    return Ranking(int(encoding.dynamics.free), tiles, encoding.layouts, slide_from)
 
 
 def _tiles(encoding: Encoding, total: int) -> tuple[int, ...]:
@@ -300,12 +306,8 @@ def _layer_bytes(described: dict[str, Any]) -> int:
     return sum(8 * (words + values) for *_, words, values in described["layers"])
 
 
-def _opening(version: int) -> bytes:
-    return _MAGIC + version.to_bytes(4, "little")
-
-
 def _write(file: BinaryIO, described: dict[str, Any], layers: LayerStore) -> None:
-    text, opening = json.dumps(described).encode(), _opening(_FORMAT)
+    text, opening = json.dumps(described).encode(), _MAGIC + _FORMAT.to_bytes(4, "little")
     length = len(opening) + _LENGTHS.size + len(text) + _layer_bytes(described) + _DIGEST_BYTES
     file.write(opening + _LENGTHS.pack(length, len(text)) + text)
     with progress("Saving", _layer_bytes(described), "bytes") as bar:
@@ -317,9 +319,7 @@ def _write(file: BinaryIO, described: dict[str, Any], layers: LayerStore) -> Non
 
 def _read_description(file: BinaryIO) -> dict[str, Any]:
     """Check the whole file, and leave it at its first layer."""
-    version = 1 if file.read(len(_opening(1))) == _opening(1) else _FORMAT
-    file.seek(0)
-    header = _files.read_format(file, "solution", _MAGIC, version, _LENGTHS.size)
+    header = _files.read_format(file, "solution", _MAGIC, [1, _FORMAT], _LENGTHS.size)
     length, description_length = _LENGTHS.unpack(header)
     with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as whole:
         if len(whole) < length:

@@ -26,6 +26,7 @@ from oddsbook.twenty48._expert import risks
 from oddsbook.twenty48._expert.chains import KINDS, LOOSE
 from oddsbook.twenty48._expert.risks import view
 from oddsbook.twenty48._expert.tables import (
+    SHAKY,
     SURE,
     Tables,
     best_grade,
@@ -51,7 +52,6 @@ _BLOCK = U(0x0FFF_0FFF)
 _LARGE_BLOCK = U(0x0888_0888)  # These bits are set if the block's tiles are all 256 or more.
 # These blocks end in a 256, a 512 and a 1024.
 _IN_ORDER = np.array([0x08AB_0CDE, 0x09AB_0CDE, 0x0ABC_0DEF], np.uint64)
-_SHAKY = 198  # Under this grade, which is 95%, it may pay to shift a formation's tiles.
 _KEPT_BITS = 18  # A kept table takes 4 MB. One 16 times as large was no faster.
 
 
@@ -97,7 +97,7 @@ def _move_values(work: Workspace, board: Bits, coins: Bits) -> tuple[float, ...]
 def value_moves(work: Workspace, board: Bits, grades: int) -> None:
     """Fill `work.values`, given a table's `grades` for the board, or 0."""
     best = best_grade(grades)
-    may_leave = best < _SHAKY and not risks.in_last_endgames(board)
+    may_leave = best < SHAKY and not risks.in_last_endgames(board)
     if work.every_move or may_leave or best in (0, SURE):
         _search(work, board)
     else:

@@ -1,14 +1,16 @@
 """The expert as a `Player`, and the file of what it knows beyond the shipped network.
 
-Format 2, little-endian:
+Format 3, little-endian:
 
     20 bytes   "oddsbook 2048 expert"
-     4         the format, 2
+     4         the format, 3
     32         SHA-256 of the rest
     the rest   a compressed NumPy `.npz`, without pickles: `weights` (the bytes of a zlib stream),
                `pars` (the baseline risks) and `usual`; and for table n, `formation_n` (JSON),
                `gaps_n` and `grades_n`. A gap is a key less the one before it, and the gaps are
                stored by bytes: all first bytes, then all second ones.
+
+Format 2 is the same, but none of its tables is brief or slides.
 """
 
 import functools
@@ -32,8 +34,8 @@ from oddsbook.twenty48._expert.tables import (
     Table,
     Tables,
     chance_of,
-    formation_of,
     grade,
+    grades_and_goal,
     joined,
     look_up,
 )
@@ -46,7 +48,7 @@ DEFAULT_DEPTH, MAX_DEPTH = 3, 5
 SHIPPED = _files.DATA / "models" / "2048.expert"
 USUAL_SUMS = (1 << 17) // risks.USUAL_STEP
 _SLOW_DEPTH = 4  # From this depth on, one move can take longer than Ctrl-C should.
-_MAGIC, _FORMAT = b"oddsbook 2048 expert", 2
+_MAGIC, _FORMAT = b"oddsbook 2048 expert", 3
 _LARGEST_FILE = 500_000_000
 
 is_expert = _files.begins_with(_MAGIC)
@@ -138,17 +140,11 @@ class Expert(CompiledPlayer):
 
     def table_goal(self, board: Any) -> int:
         """The tile that `table_chances` are for, or 0 if no table has the board."""
-        if not (board := Board.parse(board)).moves:
-            return 0
-        tables, bits = self._loaded.tables, pack(squeeze(board))
-        if look_up(tables, bits):
-            return 1 << int(tables.goals[formation_of(tables, bits, 0)[0]])
-        return on_the_spot.goal(int(bits)) if self._grades(bits) else 0
+        return self._in_full_table(Board.parse(board))[1]
 
     def table_chances(self, board: Any) -> dict[str, float]:
         """The chance of `table_goal` if the large tiles may never move, rounded to one byte."""
-        board = Board.parse(board)
-        grades = self._grades(pack(squeeze(board))) if board.moves else 0
+        grades, _ = self._in_full_table(Board.parse(board))
         graded = {move: grade(grades, at) for at, move in enumerate(MOVES)}
         return {move: chance_of(own) for move, own in graded.items() if own}
 
@@ -200,6 +196,16 @@ class Expert(CompiledPlayer):
             return stored
         return on_the_spot.grades(int(board)) if self._most_free else 0
 
+    def _in_full_table(self, board: Board) -> tuple[int, int]:
+        """The grades and the goal, from a table that is not brief."""
+        if not board.moves:
+            return 0, 0
+        bits = pack(squeeze(board))
+        grades, goal = grades_and_goal(self._loaded.tables, bits, False)
+        if not grades and self._most_free and (grades := on_the_spot.grades(int(bits))):
+            goal = on_the_spot.goal(int(bits))
+        return grades, goal
+
     def _play_on(self, games: np.ndarray, limits: Limits, history: np.ndarray) -> None:
         work = self.workspace(limits.stop)
         if self.depth < _SLOW_DEPTH:  # A deeper search fills a table of that size by itself.
@@ -230,7 +236,7 @@ def _load(path: Path, changed: int) -> _Loaded:
         return [*joined(tables), *rest]
 
     with path.open("rb") as file:
-        checksum = _files.read_header(file, "expert", _MAGIC, _FORMAT)
+        checksum = _files.read_header(file, "expert", _MAGIC, 2, _FORMAT)
     *tables, weights, baseline_risk, usual = kept(checksum, unpack) if path == SHIPPED else unpack()
     known = Knowledge([], weights, baseline_risk, usual)
     return _Loaded(Network.load(), Tables(*tables), known, checksum)
@@ -250,7 +256,7 @@ def save_knowledge(path: Path, knowledge: Knowledge) -> None:
 def load_knowledge(path: Path) -> tuple[Knowledge, str]:
     """The knowledge, and its checksum in hexadecimal."""
     with path.open("rb") as file:
-        digest = _files.read_header(file, "expert", _MAGIC, _FORMAT)
+        digest = _files.read_header(file, "expert", _MAGIC, 2, _FORMAT)
         body = file.read(_LARGEST_FILE)
     if _files.digest(body) != digest:
         raise ValueError(f"{path} is truncated or damaged: its checksum does not match")
@@ -275,7 +281,7 @@ def table_arrays(table: Table, number: int = 0) -> dict[str, np.ndarray]:
 
 
 def table_from(arrays: Mapping[str, np.ndarray], number: int = 0) -> Table:
-    rows, goal, at = json.loads(str(arrays[f"formation_{number}"]))
+    rows, goal, at, *flags = json.loads(str(arrays[f"formation_{number}"]))
     keys = arrays[f"gaps_{number}"].T.copy().view("<u8")[:, 0].cumsum()
     grades = arrays[f"grades_{number}"].reshape(len(keys), 4)
-    return Table(Formation(tuple(rows), goal, at and tuple(at)), keys, grades)
+    return Table(Formation(tuple(rows), goal, at and tuple(at), *flags), keys, grades)

@@ -4,11 +4,15 @@ A formation is a set of large tiles that sit still in a corner while the next on
 them. A position of its table keeps one byte for each move, which is the move's grade. The grade
 is 0 if the move shifts a locked tile or is not legal. Otherwise it rises with the move's chance,
 in steps that are finest near certainty.
+
+A *brief* table grades only the best move, and roughly, which makes it a third of the size. It
+serves for play, while the chances that people are shown come from the others.
 """
 
+import itertools
 from collections import defaultdict
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,10 +34,19 @@ from oddsbook.twenty48._engine import (
 from oddsbook.twenty48._intrinsics import count_bits
 
 SURE = 255
+SHAKY = 198  # Under this grade, which is 95%, it may pay to shift a formation's tiles.
 _HALF_TURN = 3  # It puts the largest free tiles in a key's high bits, so that sorted keys compress.
-_FEWEST_LOCKED = 6
+_FEWEST_LOCKED = 5
 _CODE_GOAL = 9  # Beside the large tiles of a position code, a 512 is the next thing to make.
 _SCRAMBLE = U(0x9E37_79B9_7F4A_7C15)
+_PAIRS = U(0x0101_0101_0101_0101)
+_NEVER_MERGING = U(0xEDCF_DCFE_CFED_FEDC)  # No row or column of these large tiles has two alike.
+_FOLDING = 5  # A formation may slide only if its goal will merge with so many of its tiles.
+# In a brief table, a position with less risk than this must come up more often in proportion,
+# since the search does little harm there. No position counts for less than the share _SAFEST.
+_RISKY, _SAFEST = 0.01, 0.01
+_OPENING = 48  # Play comes into a table before its free tiles have this sum.
+_CLOSING = 16  # A table that leads on matters only once they lack no more of the goal.
 _HOPELESS = 0.01
 _PLAUSIBLE = 0.9  # A move is plausible if it keeps this share of the best move's chance.
 
@@ -44,6 +57,9 @@ class Formation(NamedTuple):
     rows: tuple[int, ...]
     goal: int
     at: tuple[int, int] | None = None
+    brief: bool = False
+    slides: bool = False  # Its large tiles may shift at the end; see `solves`.
+    leads_on: bool = False  # Its last moves prepare for the 512 that comes next; see there too.
 
     @property
     def locked(self) -> list[tuple[int, int]]:
@@ -63,41 +79,57 @@ class Formation(NamedTuple):
 
 class Table(NamedTuple):
     formation: Formation
-    keys: np.ndarray  # The free tiles of each position, turned by _HALF_TURN, in order.
+    keys: np.ndarray  # Each position less the formation's mask, turned by _HALF_TURN, in order.
     grades: np.ndarray  # Four bytes for each key.
 
 
 class Tables(NamedTuple):
-    """Several tables in one hash table, for the kernels."""
+    """Up to 16 tables in one hash table, for the kernels. The first to have a position plays it."""
 
-    masks: np.ndarray
-    goals: np.ndarray  # The exponent of each table's goal.
+    formations: np.ndarray  # A _FORMATION for each table.
     keys: np.ndarray  # See `_key`. An empty place has 0.
     grades: np.ndarray  # One uint32 for each key.
 
 
+# The lowest bit of each locked cell, the goal's exponent, and the formation's flags.
+_FORMATION = np.dtype(
+    [("cells", "u8"), ("goal", "i8"), *((flag, "?") for flag in Formation._fields[3:])], align=True
+)
+
+
 def joined(tables: list[Table]) -> Tables:
-    masks = np.array([table.formation.mask for table in tables], np.uint64)
-    goals = np.array([table.formation.goal.bit_length() - 1 for table in tables], np.int64)
+    described = [(own.mask & ONES, own.goal.bit_length() - 1, *own[3:]) for own, *_ in tables]
+    formations = np.array(described, _FORMATION)
     room = sum(len(table.keys) for table in tables) * 4 // 3 + 1
-    whole = Tables(masks, goals, np.zeros(room, np.uint64), np.zeros(room, np.uint32))
-    for number, (_, keys, grades) in enumerate(tables):
-        _insert(whole, number, keys, grades.view("<u4").ravel())
+    whole = Tables(formations, np.zeros(room, np.uint64), np.zeros(room, np.uint32))
+    for number, (formation, keys, grades) in enumerate(tables):
+        _insert(whole, number, _half_turned(keys) ^ formation.mask, grades.view("<u4").ravel())
     return whole
 
 
 @kernel(_nrt=False)
-def _insert(tables: Tables, table: int, keys: np.ndarray, grades: np.ndarray) -> None:
-    for at in range(len(keys)):
-        key = _key(tables, table, turned(keys[at], _HALF_TURN))
+def _insert(tables: Tables, table: int, boards: np.ndarray, grades: np.ndarray) -> None:
+    for at in range(len(boards)):
+        key = _key(tables, table, boards[at])
         place = _place(tables.keys, key)
         tables.keys[place], tables.grades[place] = key, grades[at]
 
 
 @kernel(forceinline=True, _nrt=False)
+def cells_from(board: Bits, exponent: int) -> Bits:
+    """The lowest bit of each cell that holds this exponent or more."""
+    cells, lack = _PAIRS * U(15), _PAIRS * U(16 - exponent)
+    even, odd = (board & cells) + lack, (board >> U(4) & cells) + lack
+    return even >> U(4) & _PAIRS | odd & _PAIRS << U(4)
+
+
+@kernel(forceinline=True, _nrt=False)
 def _key(tables: Tables, table: int, board: Bits) -> Bits:
-    """The board with 15 for each large tile, but for the corner, which has the goal."""
-    return (board | tables.masks[table]) - U(15 - tables.goals[table])
+    """The board with 15 for each large tile, less two bits of the table's number in two of them."""
+    large = cells_from(board, tables.formations[table].goal)
+    others = large & large - U(1)
+    marks = (large & -large) * U(table & 3) + (others & -others) * U(table >> 2)
+    return (board | large * U(15)) - marks
 
 
 @kernel(forceinline=True, _nrt=False)
@@ -112,11 +144,19 @@ def _place(keys: np.ndarray, key: Bits) -> Bits:
 @kernel(_nrt=False)
 def look_up(tables: Tables, board: Bits) -> int:
     """The four moves' grades, a byte each from the lowest; 0 if no table has the position."""
-    table, symmetry, grades = 0, -1, 0
-    while table >= 0 and not grades:  # A formation that is its own mirror image is met twice.
-        table, symmetry = formation_of(tables, board, symmetry + 1)
+    return grades_and_goal(tables, board, True)[0]
+
+
+@kernel(_nrt=False)
+def grades_and_goal(tables: Tables, board: Bits, brief_too: bool) -> tuple[int, int]:
+    table, symmetry = formation_of(tables, board, 0)
+    while table >= 0:
         grades = grades_in(tables, table, symmetry, board)
-    return _without_misplaced(board, tables.goals[table], grades) if grades else 0
+        if grades and (brief_too or not tables.formations[table].brief):
+            goal = tables.formations[table].goal
+            return _without_misplaced(board, goal, grades), 1 << goal
+        table, symmetry = formation_of(tables, board, SYMMETRIES * table + symmetry + 1)
+    return 0, 0
 
 
 @kernel(forceinline=True, _nrt=False)
@@ -133,18 +173,32 @@ def grades_in(tables: Tables, table: int, symmetry: int, board: Bits) -> int:
 
 @kernel(_nrt=False)
 def formation_of(tables: Tables, board: Bits, first: int) -> tuple[int, int]:
-    """The table whose formation the board has, or -1, and in which symmetry from `first` on."""
-    large = (board >> U(3) | board >> U(2) & board >> U(1)) & ONES  # No goal is under 64.
-    for symmetry in range(first, SYMMETRIES if count_bits(large) >= _FEWEST_LOCKED else 0):
-        small = ~turned(large, symmetry) & ONES
-        for table in range(0 if small & U(0x11) else len(tables.masks)):
-            mask = tables.masks[table]
-            if (
-                not small & mask
-                and goal_beside(turned(board, symmetry), mask) == tables.goals[table]
-            ):
-                return table, symmetry
+    """A table whose formation the board may have, or -1, and in which symmetry.
+
+    The pairs of a table and a symmetry are tried in order, from number `first` on.
+    """
+    is_crowded = count_bits(cells_from(board, 6)) >= _FEWEST_LOCKED  # No goal is under 64.
+    for table in range(first // SYMMETRIES, len(tables.formations) if is_crowded else 0):
+        formation = tables.formations[table]
+        large = cells_from(board, formation.goal)
+        if count_bits(large) == count_bits(formation.cells) and _aims_at(formation, board, large):
+            for symmetry in range(max(first - SYMMETRIES * table, 0), SYMMETRIES):
+                if formation.slides or turned(large, symmetry) == formation.cells:
+                    return table, symmetry
     return -1, 0
+
+
+@kernel(forceinline=True, _nrt=False)
+def _aims_at(formation: Any, board: Bits, large: Bits) -> bool:
+    """Whether the formation's goal is the tile to make beside these large ones."""
+    least = goal_beside(board, large * U(15))
+    if formation.slides:
+        for power in range(formation.goal, formation.goal + _FOLDING):
+            least *= cells_holding(board, power) != 0
+    if formation.leads_on and cells_holding(board, formation.goal + 1):
+        return False
+    # Beside five tiles there is room for a sixth, so the goal need not merge.
+    return least == formation.goal or (least > 0 and count_bits(large) == _FEWEST_LOCKED)
 
 
 @kernel(_nrt=False)
@@ -200,6 +254,13 @@ def graded(chances: np.ndarray) -> np.ndarray:
     return np.where(chances < 0, 0, grades).astype(np.uint8)
 
 
+def twos(formation: Formation) -> np.ndarray:
+    """Every way to put two, four or six 2s on the free cells."""
+    alone = [1 << 4 * cell for cell in range(16) if divmod(cell, 4) not in formation.locked]
+    chosen = [itertools.combinations(alone, count) for count in (2, 4, 6)]
+    return np.array([*map(sum, itertools.chain(*chosen))], np.uint64)
+
+
 def prune(
     formation: Formation,
     state_values: Callable[[np.ndarray], np.ndarray],
@@ -211,31 +272,54 @@ def prune(
 
     `state_values` is that of the formation's solution. A share `slips` of the moves are any
     plausible one, so that the table also holds the way back from where a search may lead. At a
-    start every move is tried.
+    start every move is tried. A brief table is only for the expert's own games, so it has slips
+    only in its opening.
     """
     waiting: dict[int, list[tuple[np.ndarray, np.ndarray]]] = defaultdict(list)
-    for start in starts:
+    for start in (starts := starts | formation.mask):
         waiting[tile_sum(start, 1)].append((np.array([start]), np.array([1 / len(starts)])))
-    keys, grades = [], []
+    keys, grades, locked = [], [], tile_sum(formation.mask, 1)
+    first_kept = locked + formation.leads_on * (formation.goal - _CLOSING)
     while waiting:
         total = min(waiting)
         positions, shares = _merged(*map(np.concatenate, zip(*waiting.pop(total), strict=True)))
         positions, shares = positions[shares >= rarest], shares[shares >= rarest]
-        chances = state_values(positions)
-        hopeful = chances.max(axis=1, initial=0) > 0
-        keys.append(_keys(positions[hopeful]))
+        chances = np.nan_to_num(state_values(positions), nan=-1)
+        if formation.brief:
+            worth = shares * np.clip((1 - chances.max(axis=1)) / _RISKY, _SAFEST, 1) >= rarest
+            positions, shares, chances = positions[worth], shares[worth], chances[worth]
+        hopeful = (chances.max(axis=1, initial=0) > 0) & (total >= first_kept)
+        keys.append(_half_turned(positions[hopeful] ^ formation.mask))
         grades.append(graded(chances[hopeful]))
-        played = _move_shares(chances, slips)
-        played[np.isin(positions, starts)] = 0.25
-        afters = _afterstates(positions, formation.mask)
-        going_on = (played > 0) & (chances > 0) & (_top_powers(afters) < np.log2(formation.goal))
+        is_late = formation.brief and total >= locked + _OPENING
+        played = _move_shares(chances, 0 if is_late else slips)
+        if not formation.brief:
+            played[np.isin(positions, starts)] = 0.25
+        afters = afterstates(positions)
+        going_on = (played > 0) & (chances > 0) & ~_holding(afters, formation.goal.bit_length() - 1)
         afters, shares = _merged(afters[going_on], (played * shares[:, None])[going_on])
         if len(afters):
-            spawned, cells, share = _spawns(afters, shares, formation.mask)
-            waiting[total + 2].append((spawned | cells, share * (1 - FOUR_CHANCE)))
-            waiting[total + 4].append((spawned | cells << U(1), share * FOUR_CHANCE))
+            boards, cells, share = _spawns(afters, shares)
+            waiting[total + 2].append((boards | cells, share * (1 - FOUR_CHANCE)))
+            waiting[total + 4].append((boards | cells << U(1), share * FOUR_CHANCE))
     order = np.argsort(all_keys := np.concatenate(keys))
-    return Table(formation, all_keys[order], np.concatenate(grades)[order])
+    table = Table(formation, all_keys[order], np.concatenate(grades)[order])
+    return _made_brief(table) if formation.brief else table
+
+
+def _made_brief(table: Table) -> Table:
+    """Where the search may leave the table, it must still know which moves the table allows."""
+    best = table.grades.max(axis=1, keepdims=True)
+    rough = np.where(best == SURE, SURE, np.minimum(best | 31, SURE - 1)) * (table.grades == best)
+    may_leave = (best < SHAKY) & (table.formation.goal < 512)
+    return table._replace(grades=np.where(may_leave, table.grades, rough).astype(np.uint8))
+
+
+def spawned(afters: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each board that can follow each afterstate, with that afterstate and its chance."""
+    boards, cells, shares = _spawns(afters, np.ones(len(afters)))
+    chances = np.outer([1 - FOUR_CHANCE, FOUR_CHANCE], shares).ravel()
+    return np.concatenate([boards | cells, boards | cells << U(1)]), np.tile(boards, 2), chances
 
 
 def _merged(boards: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -249,38 +333,38 @@ def _move_shares(chances: np.ndarray, slips: float) -> np.ndarray:
     return (1 - slips) * best + slips * plausible / plausible.sum(axis=1, keepdims=True).clip(1)
 
 
-def _top_powers(boards: np.ndarray) -> np.ndarray:
+def _holding(boards: np.ndarray, exponent: int) -> np.ndarray:
     pairs = boards[..., None].view(np.uint8)
-    return np.maximum(pairs >> 4, pairs & 15).max(axis=-1)
+    return ((pairs >> 4 == exponent) | (pairs & 15 == exponent)).any(axis=-1)
 
 
 @kernel()
-def _keys(positions: np.ndarray) -> np.ndarray:
-    keys = np.empty_like(positions)
-    for at in range(len(positions)):
-        keys[at] = turned(positions[at], _HALF_TURN)
-    return keys
+def _half_turned(boards: np.ndarray) -> np.ndarray:
+    found = np.empty_like(boards)
+    for at in range(len(boards)):
+        found[at] = turned(boards[at], _HALF_TURN)
+    return found
 
 
 @kernel()
-def _afterstates(positions: np.ndarray, mask: Bits) -> np.ndarray:
-    """The free tiles after each move; nonsense for a move that shifts a locked tile."""
-    locked = mask & U(0xFEFE_EFEF_FEFE_EFEF)  # They form a chequer, so that none merge.
+def afterstates(positions: np.ndarray) -> np.ndarray:
+    """A row of four for each board whose large tiles are 15s, which never merge."""
     afters = np.empty((len(positions), 4), np.uint64)
     for at in range(len(positions)):
-        slid, _ = slides(positions[at] | locked)
+        large = cells_holding(positions[at], 15) * U(15)
+        slid, _ = slides(positions[at] & (~large | _NEVER_MERGING))
         for move in range(4):
-            afters[at, move] = slid[move] & ~mask
+            afters[at, move] = slid[move] | cells_from(slid[move], 12) * U(15)
     return afters
 
 
 @kernel()
-def _spawns(afters: np.ndarray, shares: np.ndarray, mask: Bits) -> tuple[np.ndarray, ...]:
+def _spawns(afters: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, ...]:
     """For each empty cell of each afterstate: the afterstate, a 2 on that cell, and its share."""
     boards, twos = np.empty(16 * len(afters), np.uint64), np.empty(16 * len(afters), np.uint64)
     split, count = np.empty(16 * len(afters)), 0
     for at in range(len(afters)):
-        empty = empty_cells(afters[at] | mask)
+        empty = empty_cells(afters[at])
         share = shares[at] / max(count_bits(empty), 1)
         while empty:
             boards[count], twos[count], split[count] = afters[at], empty & -empty, share

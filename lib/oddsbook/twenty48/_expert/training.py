@@ -1,11 +1,11 @@
-"""Make the expert's file: solve and prune the tables, learn the risks, and pack them.
+"""Make the expert's file: solve the tables that teach, learn the risks, make the tables that play.
 
 The risks are learned in two courses, one for the block and one for the snake, neither of which
 uses the other's weights, so that they can run side by side. Each table and each course is a step
 with a checkpoint of its own, so that the work resumes.
 """
 
-import itertools
+import functools
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,9 +17,9 @@ from oddsbook._progress import progress
 from oddsbook._threads import new_flag, stoppable, thread_count
 from oddsbook.twenty48 import _checkpoints
 from oddsbook.twenty48._board import pack_tiles
-from oddsbook.twenty48._engine import points_made, tile_sum
+from oddsbook.twenty48._engine import U, points_made, tile_sum, turned
 from oddsbook.twenty48._expectimax import Expectimax
-from oddsbook.twenty48._expert import chains, lessons, risks
+from oddsbook.twenty48._expert import chains, lessons, risks, solves
 from oddsbook.twenty48._expert.learning import (
     Learner,
     Manner,
@@ -38,24 +38,45 @@ from oddsbook.twenty48._expert.player import (
     table_arrays,
     table_from,
 )
-from oddsbook.twenty48._expert.tables import Formation, Table, joined, prune
+from oddsbook.twenty48._expert.tables import (
+    Formation,
+    Table,
+    cells_from,
+    joined,
+    prune,
+    spawned,
+    twos,
+)
 from oddsbook.twenty48._network.model import Network
 from oddsbook.twenty48._search import downgrade, move_values, new_search
 from oddsbook.twenty48._simulate import replay_tiles
-from oddsbook.twenty48._solver import solve_formations
 
 ROUNDS = 80_000
 # Each formation, and the share of games in which a position must come up to be kept. Beside a
 # chain the goal has to be made at its end, which costs next to nothing and leaves an easy merge.
-TABLES = {
+TEACHERS = {
     Formation((3, 3), 256, (2, 2)): 2e-7,
     Formation((4, 2), 256, (1, 2)): 1e-6,
     Formation((3, 3), 512, (2, 2)): 1e-7,
     Formation((3, 3), 1024, (2, 2)): 1e-6,
-    Formation((4, 2), 128, (1, 2)): 2e-6,
     Formation((4, 2), 512, (1, 2)): 4e-6,
 }
-_SLIPS = 0.03
+# These go into the file, which has no room for the teachers. Their order is that of `Tables`.
+TABLES = {
+    Formation((3, 2), 256, (1, 2), brief=True): 3e-8,
+    Formation((4, 1), 256, (1, 1), brief=True): 1.5e-7,
+    Formation((3, 3), 512, brief=True, slides=True): 1e-7,
+    Formation((3, 3), 1024, brief=True, slides=True): 5e-7,
+    Formation((3, 3), 256, (2, 2), brief=True, leads_on=True): 2e-7,
+    Formation((3, 3), 256, (2, 2)): 2e-6,
+    Formation((3, 3), 256, (2, 2), brief=True): 6e-8,
+    Formation((3, 3), 512, (2, 2)): 4e-6,
+    Formation((3, 3), 512, (2, 2), brief=True): 5e-7,
+    Formation((4, 2), 128, (1, 2)): 2e-6,
+    Formation((4, 2), 256, (1, 2)): 2e-6,
+    Formation((4, 2), 512, (1, 2)): 4e-6,
+}
+_SLIPS, _OPENING_SLIPS = 0.03, 0.1
 _USUAL_GAMES = 500
 
 _GAMES_A_ROUND = 50
@@ -69,6 +90,7 @@ _SLIP = 0.05
 _SELDOM_MET = 30  # A weight is seldom met if its errors add up to less.
 _COARSE = 4  # It is then rounded to so many steps.
 
+_NO_BOARDS = np.zeros(0, np.uint64)
 _HALF = chains.WEIGHTS // 2
 # For each course, the weights and the kinds that it learns.
 _PARTS = {
@@ -92,12 +114,11 @@ def train_into(out: Path, rounds: int = ROUNDS, seed: int = 0) -> Expert:
     folder = out.with_name(f"{out.name}.steps")
     _require_replaceable(out, folder)
     with _checkpoints.reserved(out):
-        tables = [_table(formation, rarest, folder) for formation, rarest in TABLES.items()]
+        teachers = _tables(TEACHERS, folder)
         forecast = risks.new_forecast(Network.load(), usual := _usual_scores(seed))
-        # A table to 128 ends within a stage, so its chances are not those that are learned.
-        teachers = [table for table in tables if table.formation.goal >= 256]
         learner = new_learner(joined(teachers), forecast)
-        _follow_all(learner, rounds, seed, folder)
+        reached = _follow_all(learner, rounds, seed, folder)
+        tables = _tables(TABLES, folder, reached)
         knowledge = Knowledge(tables, _rounded(learner), learner.baseline_risk, usual)
         _require_replaceable(out, folder)  # Something else may have been put there meanwhile.
         save_knowledge(out, knowledge)
@@ -118,22 +139,29 @@ def _require_replaceable(out: Path, folder: Path) -> None:
         )
 
 
-def _table(formation: Formation, rarest: float, folder: Path) -> Table:
-    path = folder / "table_{}{}_{}_{:g}.npz".format(*formation.rows, formation.goal, rarest)
-    if not path.exists():
-        starts = _twos(formation)
-        boards = [formation.board(start) for start in starts]
-        solution, *_ = solve_formations(boards, formation.locked, formation.goal, formation.at)
-        table = prune(formation, solution.packed_move_values, starts, rarest, _SLIPS)
-        _checkpoints.save(path, table_arrays(table))
-    return table_from(_checkpoints.read(path, ["formation_0", "gaps_0", "grades_0"]))
+def _tables(
+    wanted: dict[Formation, float], folder: Path, reached: np.ndarray = _NO_BOARDS
+) -> list[Table]:
+    """A brief table starts from the afterstates with which games have `reached` its formation."""
+    tables, solved = [], functools.lru_cache(maxsize=1)(solves.solved)
+    for formation, rarest in wanted.items():
+        name = "table_{}{}_{}_{:g}".format(*formation.rows, formation.goal, rarest)
+        starts, slips = twos(formation), _SLIPS
+        if formation.brief:
+            starts, slips = np.concatenate([starts, _entries(formation, reached)]), _OPENING_SLIPS
+            name += f"_{_files.digest(repr(formation).encode() + starts.tobytes())[:8]}"
+        if not (path := folder / f"{name}.npz").exists():
+            table = prune(formation, solved(formation._replace(brief=False)), starts, rarest, slips)
+            _checkpoints.save(path, table_arrays(table))
+        tables.append(table_from(_checkpoints.read(path, ["formation_0", "gaps_0", "grades_0"])))
+    return tables
 
 
-def _twos(formation: Formation) -> np.ndarray:
-    """Every way to put two, four or six 2s on the free cells."""
-    twos = [1 << 4 * cell for cell in range(16) if divmod(cell, 4) not in formation.locked]
-    chosen = [itertools.combinations(twos, count) for count in (2, 4, 6)]
-    return np.array([*map(sum, itertools.chain(*chosen))], np.uint64)
+def _entries(formation: Formation, reached: np.ndarray) -> np.ndarray:
+    """The free tiles of the boards that follow those afterstates that have the formation."""
+    images = [turned(after, symmetry) for after in reached for symmetry in (0, 1)]
+    own = [image for image in images if cells_from(U(image), 6) * 15 == formation.mask]
+    return spawned(np.array(own, np.uint64))[0] & ~formation.mask
 
 
 def _usual_scores(seed: int) -> np.ndarray:
@@ -155,8 +183,10 @@ def _rounded(learner: Learner) -> np.ndarray:
     return (np.rint(learner.weights * risks.STEPS / steps) * steps).clip(-127, 127).astype(np.int8)
 
 
-def _follow_all(learner: Learner, rounds: int, seed: int, folder: Path) -> None:
-    waiting = iter([(course, _starts(course, seed)) for course in lessons.COURSES])
+def _follow_all(learner: Learner, rounds: int, seed: int, folder: Path) -> np.ndarray:
+    """Returns the afterstates with which the latest games came to each lesson."""
+    courses = {course: _starts(course, seed) for course in lessons.COURSES}
+    waiting = iter(courses.items())
 
     def follow(stop: np.ndarray) -> None:
         for course, starts in waiting:
@@ -164,6 +194,7 @@ def _follow_all(learner: Learner, rounds: int, seed: int, folder: Path) -> None:
             _follow(course, starts, with_own_scratch(learner), rounds, seed, checkpoint, stop)
 
     stoppable(follow, min(thread_count(), len(lessons.COURSES)))
+    return np.concatenate([own.reached[own.reached != own.scattered] for own in courses.values()])
 
 
 def _follow(
@@ -210,7 +241,7 @@ def _starts(course: str, seed: int) -> _Starts:
         for deal in (lessons.scattered, lessons.chained)
     )
     # Other players hardly ever make a block.
-    others = lessons.boards_of_others(seed) if course == "snake" else np.zeros(0, np.uint64)
+    others = lessons.boards_of_others(seed) if course == "snake" else _NO_BOARDS
     snakes = [board for board in others if course_of(risks.view(board).kind) == 1]
     return _Starts(scattered.copy(), scattered, chained, np.array(snakes, np.uint64))
 

@@ -1,0 +1,173 @@
+"""The solves behind the tables. Most lock the formation and stop at the goal, but two things pay.
+
+A locked L3 often loses with the goal in sight, because the last merges would shift it. Where the
+new tile folds up the whole block, that shift does little harm, so the block may *slide*. Perfect
+play slides only in its last twenty moves or so, and the solve leaves out all earlier slides.
+
+Play that stops at the goal does not care what it leaves. Beside five tiles it leaves boards so
+bare that a spawn can force the chain to shift. Before the last 512, the small tiles that it leaves
+are worth up to four points. So there the goal is worth as much as the start that follows it.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from oddsbook._jit import kernel
+from oddsbook.twenty48._engine import LEFT, ONES, ROWS, UP, Bits, U, cells_holding, row
+from oddsbook.twenty48._exact.induction import Pruning
+from oddsbook.twenty48._exact.solution import ValueTable
+from oddsbook.twenty48._expert.tables import Formation, afterstates, cells_from, spawned, twos
+from oddsbook.twenty48._intrinsics import count_bits
+from oddsbook.twenty48._solver import solve_codes
+
+# Given packed boards with 15 for each large tile, it returns a value for each, or for each move.
+Values = Callable[[np.ndarray], np.ndarray]
+
+# Each layout has its four rows, with # for a large tile. The first is the L3 itself. The next ten
+# are from the table that 2048EndgameTablebase calls L3f, and the rest are where the merges that
+# those forbid most often lead.
+_PICTURES = """
+    ###.  .##.  .##.  .##.  .##.  ..#.  #.#.  ##..  ..#.  ##..  .##.  .#..  ##..  .###  ###.
+    ###.  ###.  ###.  ###.  .##.  ###.  ###.  ###.  ###.  ###.  .##.  ###.  ###.  ###.  .###
+    ....  #...  .#..  ..#.  ##..  ##..  .#..  ..#.  .##.  .#..  .##.  ##..  #...  ....  ....
+    ....  ....  ....  ....  ....  ....  ....  ....  ....  ....  ....  ....  ....  ....  ....
+"""
+LAYOUTS = [
+    [divmod(at, 4) for at, mark in enumerate("".join(rows)) if mark == "#"]
+    for rows in zip(*map(str.split, _PICTURES.strip().splitlines()), strict=True)
+]
+_IN_SIGHT = 64  # The L3 may slide once the free tiles of this size and more lack only one more.
+_OVERDUE = 64  # A game is given up once the free tiles are so much over the goal.
+# A shifted block folds up a little less often, so a slide must gain this share of the chance.
+_MARGIN = 0.004
+_TIE = 1e-6
+_MEMORY_GB = 4
+# No start beside an L3 has a better chance of these tiles. Dividing by that leaves only the risk
+# that a good start would avoid, which keeps the values on the scale of the other tables.
+_BEST_START = {256: 0.994, 512: 0.86}
+
+_TILES = (1 << ROWS.astype(np.int64)) * (ROWS % 15 > 0)
+# For every row: the sum of its free tiles of 64 or more, in the high half; and that of them all.
+_ROW_SUMS = ((_TILES * (_TILES >= _IN_SIGHT)).sum(axis=1) << 32) + _TILES.sum(axis=1)
+
+
+def solved(formation: Formation, boards: list[Any] | None = None) -> Values:
+    """The moves' values on all that can follow the boards, or else the formation's `twos`."""
+    if formation.slides:
+        table, home = _sliding(formation, boards), formation.mask & ONES
+        return lambda positions: _preferring_home(positions, table.look_up(positions), home)
+    if formation.leads_on:
+        last = _merged_into(_sliding(Formation((3, 3), 512)), formation, UP)
+        return _for_worth(formation, boards, lambda afters: last(afters) / _BEST_START[512])
+    if formation.rows == (3, 2):
+        # The new 256 either merges, which leaves five tiles again, or makes an L3.
+        five = _merged_into(_locked(formation), formation, LEFT)
+        six = _locked(Formation((3, 3), 256, (2, 2)))
+        return _for_worth(
+            formation,
+            boards,
+            lambda afters: (five(afters) + _value_in(six, afters) / _BEST_START[256]) / 2,
+        )
+    table = _locked(formation, boards)
+    return lambda positions: table.look_up(table.encoding.encode_packed(positions))
+
+
+def _solve(
+    formation: Formation, boards: list[Any] | None, goal: int, layouts: Any, pruning: Any = None
+) -> ValueTable:
+    boards = boards or [formation.board(start) for start in twos(formation)]
+    at = formation.at if goal == formation.goal else None
+    return solve_codes(boards, goal, at, layouts, pruning, _MEMORY_GB)
+
+
+def _locked(formation: Formation, boards: list[Any] | None = None) -> ValueTable:
+    return _solve(formation, boards, formation.goal, [formation.locked])
+
+
+def _sliding(formation: Formation, boards: list[Any] | None = None) -> ValueTable:
+    goal, home = formation.goal, formation.mask & ONES
+    pruning = Pruning(lambda afters: _kept(afters, goal, home), goal - _IN_SIGHT)
+    return _solve(formation, boards, goal, LAYOUTS, pruning)
+
+
+def _for_worth(formation: Formation, boards: list[Any] | None, worth: Values) -> Values:
+    """Play for a 256 on the formation's cell, where `worth` values the afterstate that has it."""
+
+    def given(afters: np.ndarray) -> np.ndarray:
+        values, made = np.zeros(len(afters)), afters >> _shift(formation) & U(15) == 8
+        distinct, which = np.unique(afters[made] | formation.mask, return_inverse=True)
+        values[made] = worth(distinct)[which]
+        return values
+
+    # The solver is asked for a 512, so that it does not stop at the 256 by itself.
+    table = _solve(formation, boards, 512, [formation.locked], Pruning(_short_of_256, 256, given))
+
+    def move_values(positions: np.ndarray) -> np.ndarray:
+        values = table.look_up(table.encoding.encode_packed(positions))
+        values[np.isnan(values)] = given(afterstates(positions)[np.isnan(values)])
+        return values
+
+    return move_values
+
+
+def _merged_into(beyond: ValueTable, formation: Formation, move: int) -> Values:
+    """The value there of afterstates whose new 256 merges into the formation by the next move."""
+
+    def worth(afters: np.ndarray) -> np.ndarray:
+        boards, before, chances = spawned(afters)
+        merged = afterstates(boards - (U(8) << _shift(formation)))[:, move].copy()
+        weighed = chances * _value_in(beyond, merged)
+        return np.bincount(afters.searchsorted(before), weighed, len(afters))
+
+    return worth
+
+
+def _value_in(table: ValueTable, afters: np.ndarray) -> np.ndarray:
+    return np.nan_to_num(table.layers.look_up(table.encoding.encode_packed(afters)))
+
+
+def _shift(formation: Formation) -> np.uint64:
+    """Where the four bits of the goal's cell begin."""
+    assert formation.at
+    return U(16 * formation.at[0] + 4 * formation.at[1])
+
+
+@kernel(forceinline=True)
+def _sums(board: Bits) -> tuple[int, int]:
+    """The sum of the free tiles, and that of those of 64 or more."""
+    both = 0
+    for index in range(4):
+        both += _ROW_SUMS[row(board, index)]
+    return both & 0xFFFF_FFFF, both >> 32
+
+
+@kernel()
+def _short_of_256(afters: np.ndarray) -> np.ndarray:
+    count = 0
+    for after in afters:
+        afters[count] = after
+        count += (cells_holding(after, 8) == 0) & (0 < _sums(after)[0] <= 256 + _OVERDUE)
+    return afters[:count]
+
+
+@kernel()
+def _kept(afters: np.ndarray, goal: int, home: Bits) -> np.ndarray:
+    count, half = 0, count_bits(U(goal - 1)) - 1
+    for after in afters:
+        (total, merged), large = _sums(after), cells_from(after, 15)
+        in_place, in_time = (large == home) | (merged >= goal - _IN_SIGHT), total <= goal + _OVERDUE
+        # Good play keeps the first half of the goal off the bottom row, until its last merges.
+        fallen = (cells_holding(after, half) >> U(48) != 0) & (merged < goal)
+        afters[count] = after
+        count += (after != 0) & in_place & in_time & (not fallen)
+    return afters[:count]
+
+
+def _preferring_home(positions: np.ndarray, chances: np.ndarray, home: Bits) -> np.ndarray:
+    """Of moves that are as good, the best keeps the L3 and merges most, which eases the folding."""
+    tiles = afterstates(positions)[..., None] >> np.arange(0, 64, 4, dtype=U) & U(15)
+    away = ((tiles == 15) != (home >> np.arange(0, 64, 4, dtype=U) & U(1))).any(axis=-1)
+    unmerged = np.sqrt(2.0 ** (tiles % U(15))).sum(axis=-1)
+    return np.where(chances >= 0, chances * (1 - _MARGIN * away - _TIE * unmerged), -1)
