@@ -122,11 +122,11 @@ def test_a_block_that_slides_makes_more_than_a_locked_one_can(tmp_path):
     own = t48.Expert.load(tmp_path / "own", depth=2).solving_up_to(0)
     locked = t48.solve_formation(start, formation.locked, 512).value
     assert t48.rollouts(own, start, 2000, goal=32768).made.mean() > locked + 0.02
-    # It has no chances to show, and it is not used where the 512 would leave the block standing.
+    # It has no chances to show, and it is not used where the 512 would leave two large tiles.
     assert (own.table_goal(start), own.table_chances(start)) == (0, {})
     stored = own.workspace(new_flag()).stored
     assert all(tables.look_up(stored, pack(image)) for image in images(t48.Board.parse(start)))
-    assert not tables.look_up(stored, pack(t48.Board.parse(f"32k 16k 4k {late}")))
+    assert not tables.look_up(stored, pack(t48.Board.parse(f"32k 8k 4k {late}")))
 
 
 def test_tables_of_one_formation_keep_their_own_grades():

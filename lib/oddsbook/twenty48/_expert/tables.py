@@ -41,7 +41,6 @@ _CODE_GOAL = 9  # Beside the large tiles of a position code, a 512 is the next t
 _SCRAMBLE = U(0x9E37_79B9_7F4A_7C15)
 _PAIRS = U(0x0101_0101_0101_0101)
 _NEVER_MERGING = U(0xEDCF_DCFE_CFED_FEDC)  # No row or column of these large tiles has two alike.
-_FOLDING = 5  # A formation may slide only if its goal will merge with so many of its tiles.
 # In a brief table, a position with less risk than this must come up more often in proportion,
 # since the search does little harm there. No position counts for less than the share _SAFEST.
 _RISKY, _SAFEST = 0.01, 0.01
@@ -93,7 +92,7 @@ class Tables(NamedTuple):
 
 # The lowest bit of each locked cell, the goal's exponent, and the formation's flags.
 _FORMATION = np.dtype(
-    [("cells", "u8"), ("goal", "i8"), *((flag, "?") for flag in Formation._fields[3:])], align=True
+    [("cells", "u8"), ("goal", "i8"), *((flag, "?") for flag in Formation._fields[3:])]
 )
 
 
@@ -192,8 +191,8 @@ def formation_of(tables: Tables, board: Bits, first: int) -> tuple[int, int]:
 def _aims_at(formation: Any, board: Bits, large: Bits) -> bool:
     """Whether the formation's goal is the tile to make beside these large ones."""
     least = goal_beside(board, large * U(15))
-    if formation.slides:
-        for power in range(formation.goal, formation.goal + _FOLDING):
+    if formation.slides:  # All its tiles must fold up, since even two are often left out of place.
+        for power in range(formation.goal, formation.goal + count_bits(large)):
             least *= cells_holding(board, power) != 0
     if formation.leads_on and cells_holding(board, formation.goal + 1):
         return False
