@@ -5,7 +5,7 @@ them. A position of its table keeps one byte for each move, which is the move's 
 is 0 if the move shifts a locked tile or is not legal. Otherwise it rises with the move's chance,
 in steps that are finest near certainty.
 
-A *brief* table grades only the best move, and roughly, which makes it a third of the size. It
+A *brief* table mostly grades only the best move, and roughly, which about halves its size. It
 serves for play, while the chances that people are shown come from the others.
 """
 
