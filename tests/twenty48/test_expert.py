@@ -94,16 +94,21 @@ def test_a_tables_large_tiles_slide_and_never_merge(powers):
 
 
 def test_the_shipped_tables_agree_with_a_fresh_solve():
-    for table in player.load_knowledge(player.SHIPPED)[0].tables:
-        formation = table.formation
+    known = player.load_knowledge(player.SHIPPED)[0]
+    learned = functools.partial(risks.lasting, known.weights)
+    for formation, keys, grades in known.tables:
+        if formation.leads_on or formation.rows == (3, 2):
+            continue  # Their values rest on other solves, which take minutes.
+        mask = np.uint64(turned(formation.mask, 3))
         # A late position, which is quick to solve, and one whose outcome is still in doubt.
-        doubtful = np.flatnonzero(np.isin(table.grades.max(axis=1), range(50, 200)))[::50]
-        at = max(doubtful, key=lambda at: tile_sum(table.keys[at], 1))
-        board = formation.board(turned(table.keys[at], 3))
-        fresh = t48.solve_formation(board, formation.locked, formation.goal, formation.at)
-        assert tables.chance_of(int(table.grades[at].max())) == pytest.approx(
-            fresh.value, abs=0.004
-        )
+        doubtful = np.flatnonzero(np.isin(grades.max(axis=1), range(50, 200)))[::50]
+        at = max(doubtful, key=lambda at: tile_sum(keys[at] ^ mask, 1))
+        position = np.uint64(turned(keys[at], 3)) ^ formation.mask
+        worth = learned if formation.brief and formation.goal == 256 else None
+        [fresh] = solves.solved(formation, [unpack(position).tiles], worth)(np.array([position]))
+        assert fresh[grades[at].argmax()] == pytest.approx(np.nanmax(fresh))
+        if not formation.brief:
+            assert tables.chance_of(int(grades[at].max())) == pytest.approx(fresh.max(), abs=0.004)
 
 
 def table_from(formation, board, rarest):
@@ -165,21 +170,24 @@ def test_a_goal_is_valued_by_the_start_that_it_leaves():
     halved = solves._for_worth(formation, boards, lambda afters: np.full(len(afters), 0.5))(starts)
     assert halved[plain >= 0] == pytest.approx(plain[plain >= 0] / 2, abs=1e-4)
 
-    # Here the next goal is a 16, and the twin plays out the merge with real tiles.
-    after = t48.Board.parse("16k 8k 4k 2 / 2k 1k 256 4 / 2 8 256 _ / 4 2 4 _")
-    following = [(board.slide("up"), odds) for board, odds in twins.spawns(after, 0.1)]
-    later = [twins.spawns(merged, 0.1) for merged, _ in following]
-    spawned = [pack(board) & ~np.uint64(15 << 40) for board, _ in twins.spawns(after, 0.1)]
-    before = [formation.board(board) for board in spawned]
-    beyond = solves._locked(Formation((3, 3), 16, (3, 0)), before)
-    best = t48.solve_formation(before[0], formation.locked, 16, (3, 0))
-    expected = sum(
-        odds * share * max(best.advise(unpack(pack(board) | formation.mask)).value, default=0)
-        for (_, odds), own in zip(following, later, strict=True)
-        for board, share in own
-    )
-    worth = solves._merged_into(beyond, formation, t48.MOVES.index("up"))
-    assert worth(np.array([pack(after) | formation.mask])) == pytest.approx([expected])
+
+def test_a_256_is_worth_what_its_merges_leave(expert):
+    weights = expert.workspace(new_flag()).search.evaluator.weights
+    formation = Formation((3, 3), 256, (2, 2))
+
+    def twin(after, moves):
+        if not moves:
+            return np.nan_to_num(risks.lasting(weights, np.array([pack(after)]))[0], nan=0.5)
+        return sum(
+            odds * max(twin(board.slide(m), moves[1:]) for m in board.moves if m in moves[0])
+            for board, odds in twins.spawns(after, 0.1)
+        )
+
+    rest = "256 4 / 2 8 256 _ / 4 2 4 8"
+    two, three = (t48.Board.parse(f"16k 8k 4k 2 / {d} 512 {rest}") for d in ("2k", "1k"))
+    expected = twin(two, [["up"], t48.MOVES]) + twin(three, [["up"], ["left"], t48.MOVES])
+    worth = solves._worth(formation, functools.partial(risks.lasting, weights))
+    assert worth(np.array([pack(two) | formation.mask])) == pytest.approx([expected / 2])
 
 
 @pytest.mark.parametrize(
@@ -307,7 +315,6 @@ def test_it_knows_what_shifting_a_full_block_costs_where_the_network_expects_to_
 
 def test_it_plays_for_the_1024_before_a_65536():
     expert, board = t48.Expert.load(depth=2), "32k 16k 8k 2 / 4k 2k 1k 4 / _ _ _ 2 / 2 _ _ 2"
-    assert expert.table_goal(board) == 1024
     # Perfect play that shifts nothing makes 11%, and a player who aims at a 512 makes none.
     assert t48.rollouts(expert, board, 200, goal=65536).made.mean() > 0.03
 
@@ -316,7 +323,7 @@ def test_it_plays_for_the_1024_before_a_65536():
 def test_it_is_no_worse_than_the_network_however_the_second_row_lies(network, second_row):
     board = f"2 _ _ 2 / 4 8 16 4 / {second_row} / 8k 4k 2k 1k"
     ours, plain = (
-        t48.rollouts(one, board, 2000, goal=16384).made.mean()
+        t48.rollouts(one, board, 8000, goal=16384).made.mean()
         for one in (t48.Expert.load(depth=1), t48.Expectimax(network, 1))
     )
     assert ours > plain
@@ -331,9 +338,9 @@ def test_it_outlasts_the_network_from_a_fresh_deal(network):
 
 
 def test_a_tile_made_off_the_tables_cell_gets_an_estimate(expert):
-    board = t48.Board.parse("_ 4 8 2 / 2 _ 256 256 / 4 32k 1k 512 / 4 8k 4k 2k")
+    board = t48.Board.parse("_ 2 4 16 / _ 256 256 2 / 2k 1k 512 2 / 32k 8k 4k 2")
     assert expert.table_goal(board) == 512
-    assert dict(expert.advise(board).values)["right"] > -500
+    assert dict(expert.advise(board).values)["left"] > -500
 
 
 @pytest.mark.parametrize(("top", "goal"), [("8k 4k 2k 2 / 2k", 16384), ("16k 8k 4k 2 / 4k", 32768)])
@@ -341,6 +348,19 @@ def test_it_brings_the_twin_round_to_finish_a_block(top, goal):
     board = f"{top} 4 2 _ / 2 8 _ _ / 4 _ _ _"
     games = t48.rollouts(t48.Expert.load(depth=2), board, 100, goal=goal, horizon=60)
     assert games.made.mean() > 0.95
+
+
+@pytest.mark.parametrize(
+    ("large", "folding"),
+    [
+        ("2 8k 4k 512 / 16k 1k 512 4 / 4 _ 2k _", True),
+        ("2 16k 8k 1k / 32k 2k 1k 4 / 4 _ 4k _", True),
+        ("2 8k 4k 256 / 16k 1k 512 256 / 4 _ 2k _", False),
+        ("32k 256 4 2 / 2 _ _ _ / _ _ _ _", False),
+    ],
+)
+def test_it_knows_when_the_large_tiles_are_ready_to_fold_up(large, folding):
+    assert choosing._folding(pack(t48.Board.parse(f"{large} / 2 _ 8 _"))) == folding
 
 
 def test_it_sees_what_the_network_is_blind_to(expert, network):

@@ -19,6 +19,7 @@ from oddsbook.twenty48._engine import (
     cell,
     empty_cells,
     fits,
+    tile_sum,
     turned,
     turned_move,
 )
@@ -30,6 +31,7 @@ from oddsbook.twenty48._expert.tables import (
     SURE,
     Tables,
     best_grade,
+    cells_from,
     chance_of,
     goal_beside,
     grade,
@@ -38,16 +40,23 @@ from oddsbook.twenty48._expert.tables import (
 from oddsbook.twenty48._intrinsics import count_bits
 from oddsbook.twenty48._search import Search, at_depth, downgrade, new_table, values_of
 
-# What buys a look one move further, on a board with a chain and on a loose one: the least risk of
-# the best move; how many times its odds a move may have and still be looked at; and the most empty
-# cells. Games are lost on crowded boards, which are also the quickest to search.
-_ALWAYS = (0, 100, 16), (0, 1e9, 16)
-_SECOND = (2e-4, 20, 16), (0, 1e9, 16)
-_THIRD = (5e-4, 2.5, 4), (0.2, 1.2, 3)
-_DEEPER = (2e-3, 2.5, 3), (0.2, 1.2, 3)
-_DEEPEST = (2e-2, 1.5, 1), (0.2, 1.15, 1)
+# What buys a look one move further: the least risk of the best move; how many times its odds a move
+# may have and still be looked at; and the most empty cells. Each look has one such rule for a board
+# with a chain, one for a loose board, and one for a loose board that is `_folding`. Chains are lost
+# on crowded boards, which are the quickest to search, but a loose one is put right while it has
+# room.
+_ANY, _NONE = (0, 1e9, 16), (2, 1, 0)
+_ALWAYS = (0, 100, 16), _ANY, _ANY
+_SECOND = (5e-5, 20, 16), _ANY, _ANY
+_THIRD = (5e-4, 2.5, 4), (0.3, 1.2, 16), _ANY
+_FOURTH = _NONE, _NONE, (0, 2, 4)
+_DEEPER = (2e-3, 2.5, 3), (0.2, 1.2, 3), (0, 2, 4)
+_DEEPEST = (2e-2, 1.5, 1), (0.2, 1.15, 1), (0.2, 1.15, 1)
 # These are those looks for each depth of the expert, from the second move on.
-DOUBTS = [[], [_SECOND, _THIRD], *([_ALWAYS] * more + [_DEEPER, _DEEPEST] for more in (2, 3, 4))]
+DOUBTS = [[], [_SECOND, _THIRD, _FOURTH], *([_ALWAYS] * n + [_DEEPER, _DEEPEST] for n in (2, 3, 4))]
+# Good play seldom fills a board that has a short chain, so the weights can miss a danger there. A
+# full board counts as having at least this risk, and each empty cell leaves a quarter of it.
+_UNSEEN = 2e-3
 _BLOCK = U(0x0FFF_0FFF)
 _LARGE_BLOCK = U(0x0888_0888)  # These bits are set if the block's tiles are all 256 or more.
 # These blocks end in a 256, a 512 and a 1024.
@@ -131,7 +140,7 @@ def _search(work: Workspace, board: Bits) -> None:
     known.begun[0], known.begun[1], known.trust[0] = stage, kind, risks.trust_in_network(seen)
     context = 2 * (1 + stage * KINDS + kind) + (known.trust[0] < 1)  # A value depends on all three.
     seen = downgrade(seen) if kind == LOOSE else seen
-    doubts, close, was = work.doubts[:, int(kind == LOOSE)], 15, 1.0
+    doubts, close, was = work.doubts[:, 1 + _folding(board) if kind == LOOSE else 0], 15, 1.0
     values[:] = 0
     for level in range(len(doubts) + 1):
         found = values_of(at_depth(work.search, level + 1, context), seen, close)
@@ -148,6 +157,12 @@ def _search(work: Workspace, board: Bits) -> None:
             break
 
 
+@kernel(_nrt=False)
+def _folding(board: Bits) -> bool:
+    """Whether the large tiles add up to a new 32768 or 65536, as they do when an L3 has slid."""
+    return tile_sum(board, 9) == (1 << 16 if cells_from(board, 15) else 1 << 15)
+
+
 @kernel(forceinline=True, _nrt=False, error_model="numpy")
 def _as_chance(known: risks.Risks, board: Bits, found: float) -> float:
     """One less the risk, given the search's value of a move from this board."""
@@ -161,8 +176,9 @@ def _close_moves(
     values: np.ndarray, best: float, doubt: np.ndarray, board: Bits, symmetry: int
 ) -> int:
     """The set of moves that deserve a deeper look, as the turned board calls them."""
-    close, risk = 0, max(1 - best, 1e-7)
-    if risk >= doubt[0] and count_bits(empty_cells(board)) <= doubt[2]:
+    empty = count_bits(empty_cells(board))
+    close, risk = 0, max(1 - best, _UNSEEN / (1 << 2 * empty), 1e-7)
+    if risk >= doubt[0] and empty <= doubt[2]:
         for move in range(4):
             near = values[move] * (1 + doubt[1] * risk / best) >= 1
             close |= near << turned_move(move, symmetry)

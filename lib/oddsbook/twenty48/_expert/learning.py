@@ -62,7 +62,7 @@ def new_learner(tables: Tables, by: Forecast) -> Learner:
     return Learner(
         np.full(chains.WEIGHTS, 0, np.float32),
         np.full(chains.WEIGHTS, 0, COHERENCE),
-        np.full(chains.KINDS, 0.02),
+        np.full(chains.KINDS, 0.002),
         tables,
         by,
         np.zeros(SLOTS, _LEAF),

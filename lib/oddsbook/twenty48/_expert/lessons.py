@@ -37,9 +37,9 @@ class Lesson(NamedTuple):
 
 def _block_lessons() -> list[Lesson]:
     """The last block's stages serve the others too. Full blocks are mostly the tables' work."""
-    shares = dict(enumerate([4, 2, 2, 3, 2, 3, 4, 2, 2, 3, 4, 2, 4, 2, 3], 112))
+    shares = dict(enumerate([8, 5, 3, 3, 3, 3, 3, 2, 4, 3, 3, 2, 4, 2, 3], 112))
     lessons = [Lesson(stage, _BLOCK, share) for stage, share in shares.items()]
-    twin = Lesson(127, _BLOCK, 2, tiles=(14, 13, 12, 12))
+    twin = Lesson(127, _BLOCK, 3, tiles=(14, 13, 12, 12))
     return [*lessons, twin, Lesson(250, _BLOCK, 0.5), Lesson(_LAST_STAGE, _BLOCK, 0.7)]
 
 
@@ -48,7 +48,9 @@ def _snake_lessons() -> list[Lesson]:
     lessons = []
     for stage in range(1, 127):
         length = stage.bit_count()
-        share = [4, 5, 6, 8, 18][length - 1] if (stage >> 3).bit_count() < 3 else 3 * (length > 3)
+        share = [3, 5, 6, 8, 14][length - 1] if (stage >> 3).bit_count() < 3 else 3 * (length > 3)
+        if length == 3 and share and stage % 2 == 0:  # Its 256 must fill a row that can slide.
+            share = 11
         lessons += [Lesson(stage, _SNAKE, share)] * (share > 0)
     return lessons
 

@@ -166,7 +166,7 @@ class Expert(CompiledPlayer):
             stored=tables,
             solved=on_the_spot.NO_TABLES,
             search=search._replace(short_fours=True),
-            doubts=np.array(choosing.DOUBTS[self.depth - 1], float).reshape(-1, 2, 3),
+            doubts=np.array(choosing.DOUBTS[self.depth - 1], float).reshape(-1, 3, 3),
             every_move=True,
             values=np.zeros(4),
         )

@@ -2,8 +2,8 @@
 
 A board with a chain has the risk of losing in this stage, and in the next in so far as that exceeds
 the risk of a good start, which no play can avoid. It is the logistic of a sum of weights, so that
-it tells apart risks that are all small. Any other board is *loose*. Its risk is the share by which
-the shipped network's forecast falls short of that of a sound board that has got through the stage.
+it tells apart risks that are all small. Any other board is *loose*. Its risk comes from how far the
+shipped network's forecast falls short of that of a sound board that has got through the stage.
 """
 
 from typing import NamedTuple
@@ -24,7 +24,7 @@ BIAS = -3.0  # The log odds of a board on which nothing has been learned.
 CERTAIN = 10**9  # The value of having no risk, beside which the points of a merge are nothing.
 # Leaving a chain must be better by this margin. Without one, a game of 15,000 moves would sooner
 # or later meet a forecast that is too rosy.
-MARGIN = 0.02
+MARGIN = 0.005
 _STRAYING = 0.25  # This is the margin for a block that turns into a long snake.
 USUAL_STEP = 64  # There is one usual score for each such step in the sum of the tiles.
 _STEPS_AHEAD = 5  # A stage ends within so many.
@@ -108,8 +108,26 @@ def risk_of(share: float) -> float:
 
 @kernel(forceinline=True, _nrt=False, error_model="numpy")
 def loose_risk(by: Forecast, board: Bits, slot: int) -> float:
+    """What leaving a chain costs. Play nearly always makes up a small shortfall, and seldom a large
+    one, so the odds are squared. Otherwise harmless shifts would crowd out the real dangers."""
     points = tuples.total(by.network.weights, by.network.places, slot) * by.network.step
-    return risk_of(points / sound_points(by, downgrade(board)) * trust_in_network(board))
+    short = risk_of(points / sound_points(by, downgrade(board)) * trust_in_network(board))
+    return short**2 / (short**2 + (1 - short) ** 2)
+
+
+@kernel()
+def lasting(weights: np.ndarray, afters: np.ndarray) -> np.ndarray:
+    """One less the risk of each afterstate, or NaN if it is loose."""
+    chances, places = np.full(len(afters), np.nan), np.empty(FEATURES, np.uint32)
+    for at in range(len(afters)):
+        board, free, _, kind = view(afters[at])
+        if kind != LOOSE:
+            chains.locate(board, kind, free, weights, places)
+            total = _REACH
+            for place in places:
+                total += weights[place]
+            chances[at] = 1 - _RISKS[total]
+    return chances
 
 
 @kernel(forceinline=True, _nrt=False)

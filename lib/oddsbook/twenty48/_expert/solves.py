@@ -4,9 +4,9 @@ A locked L3 often loses with the goal in sight, because the last merges would sh
 new tile folds up the whole block, that shift does little harm, so the block may *slide*. Perfect
 play slides only in its last twenty moves or so, and the solve leaves out all earlier slides.
 
-Play that stops at the goal does not care what it leaves. Beside five tiles it leaves boards so
-bare that a spawn can force the chain to shift. Before the last 512, the small tiles that it leaves
-are worth up to four points. So there the goal is worth as much as the start that follows it.
+Play that stops at the goal does not care what it leaves. The merges that follow can leave a board
+so bare that a spawn forces the chain to shift, and before the last 512 the small tiles are worth up
+to four points. So a 256 is worth as much as the start that follows it.
 """
 
 from collections.abc import Callable
@@ -43,7 +43,10 @@ _OVERDUE = 64  # A game is given up once the free tiles are so much over the goa
 # A shifted block folds up a little less often, so a slide must gain this share of the chance.
 _MARGIN = 0.004
 _TIE = 1e-6
+_SHIFTED = 0.5  # About so many games recover when one of a block's lower tiles has shifted.
 _MEMORY_GB = 4
+# It turns the 15s of a block into 16384, 8192, 4096 and 2048, and leaves a 1024 under the corner.
+_AS_A_CHAIN = U(0xFFFF_FFFF_FFFB_FCDE)
 # No start beside an L3 has a better chance of these tiles. Dividing by that leaves only the risk
 # that a good start would avoid, which keeps the values on the scale of the other tables.
 _BEST_START = {256: 0.994, 512: 0.86}
@@ -53,25 +56,77 @@ _TILES = (1 << ROWS.astype(np.int64)) * (ROWS % 15 > 0)
 _ROW_SUMS = ((_TILES * (_TILES >= _IN_SIGHT)).sum(axis=1) << 32) + _TILES.sum(axis=1)
 
 
-def solved(formation: Formation, boards: list[Any] | None = None) -> Values:
-    """The moves' values on all that can follow the boards, or else the formation's `twos`."""
+def solved(
+    formation: Formation, boards: list[Any] | None = None, learned: Values | None = None
+) -> Values:
+    """The moves' values on all that can follow the boards, or else the formation's `twos`.
+
+    Given the `learned` chance that real afterstates last their stage, a block's 256 has a worth.
+    """
     if formation.slides:
         table, home = _sliding(formation, boards), formation.mask & ONES
         return lambda positions: _preferring_home(positions, table.look_up(positions), home)
-    if formation.leads_on:
-        last = _merged_into(_sliding(Formation((3, 3), 512)), formation, UP)
-        return _for_worth(formation, boards, lambda afters: last(afters) / _BEST_START[512])
-    if formation.rows == (3, 2):
-        # The new 256 either merges, which leaves five tiles again, or makes an L3.
-        five = _merged_into(_locked(formation), formation, LEFT)
-        six = _locked(Formation((3, 3), 256, (2, 2)))
-        return _for_worth(
-            formation,
-            boards,
-            lambda afters: (five(afters) + _value_in(six, afters) / _BEST_START[256]) / 2,
-        )
+    if learned and formation.rows[0] == 3:
+        return _for_worth(formation, boards, _worth(formation, learned))
     table = _locked(formation, boards)
     return lambda positions: table.look_up(table.encoding.encode_packed(positions))
+
+
+def _worth(formation: Formation, learned: Values) -> Values:
+    """One table serves chains that end in different tiles, so this is a mean over what follows."""
+
+    def lasting(afters: np.ndarray) -> np.ndarray:
+        return np.nan_to_num(learned(afters & _AS_A_CHAIN), nan=_SHIFTED)
+
+    # The last of several merges bares the board, so it often pays to put it off.
+    freely = _after([0, 1, 2, 3], lasting)
+    if formation.leads_on:
+        last = _starting(Formation((3, 3), 512, slides=True), _BEST_START[512])
+        endings = [_ending_in([256], formation, _after([UP], last))]
+    elif formation.rows == (3, 3):
+        endings = [
+            _ending_in([512, 256], formation, _after([UP], freely)),
+            _ending_in([1024, 512, 256], formation, _after([UP], _after([LEFT], freely))),
+        ]
+    else:
+        endings = [
+            _starting(Formation((3, 3), 256, (2, 2)), _BEST_START[256]),  # The 256 makes an L3.
+            _ending_in([256], formation, _after([LEFT], _starting(formation, 1))),
+            _ending_in([512, 256], formation, _after([LEFT], freely)),
+        ]
+    return lambda afters: np.mean([ending(afters) for ending in endings], axis=0)
+
+
+def _starting(formation: Formation, best: float) -> Values:
+    """The chance in that formation's endgame, as a share of the `best` start's."""
+    table = _sliding(formation) if formation.slides else _locked(formation)
+
+    def share(afters: np.ndarray) -> np.ndarray:
+        encoded = table.encoding.encode_packed(afters | formation.mask)
+        return np.nan_to_num(table.layers.look_up(encoded)) / best
+
+    return share
+
+
+def _ending_in(tiles: list[int], formation: Formation, then: Values) -> Values:
+    """The value if these real tiles, which can merge, are the formation's last."""
+    cells = zip(tiles, formation.locked[-len(tiles) :], strict=True)
+    lower = sum(16 - tile.bit_length() << 16 * down + 4 * across for tile, (down, across) in cells)
+    return lambda afters: then(afters - U(lower))
+
+
+def _after(moves: list[int], then: Values) -> Values:
+    """The mean over spawns of the best of these moves."""
+
+    def mean(afters: np.ndarray) -> np.ndarray:
+        distinct, which = np.unique(afters, return_inverse=True)
+        boards, before, chances = spawned(distinct)
+        later = afterstates(boards)[:, moves]
+        values = then(later.ravel()).reshape(later.shape) * (later != boards[:, None])
+        weighed = chances * values.max(axis=1)
+        return np.bincount(distinct.searchsorted(before), weighed, len(distinct))[which]
+
+    return mean
 
 
 def _solve(
@@ -94,9 +149,11 @@ def _sliding(formation: Formation, boards: list[Any] | None = None) -> ValueTabl
 
 def _for_worth(formation: Formation, boards: list[Any] | None, worth: Values) -> Values:
     """Play for a 256 on the formation's cell, where `worth` values the afterstate that has it."""
+    assert formation.at
+    shift = U(16 * formation.at[0] + 4 * formation.at[1])
 
     def given(afters: np.ndarray) -> np.ndarray:
-        values, made = np.zeros(len(afters)), afters >> _shift(formation) & U(15) == 8
+        values, made = np.zeros(len(afters)), afters >> shift & U(15) == 8
         distinct, which = np.unique(afters[made] | formation.mask, return_inverse=True)
         values[made] = worth(distinct)[which]
         return values
@@ -110,28 +167,6 @@ def _for_worth(formation: Formation, boards: list[Any] | None, worth: Values) ->
         return values
 
     return move_values
-
-
-def _merged_into(beyond: ValueTable, formation: Formation, move: int) -> Values:
-    """The value there of afterstates whose new 256 merges into the formation by the next move."""
-
-    def worth(afters: np.ndarray) -> np.ndarray:
-        boards, before, chances = spawned(afters)
-        merged = afterstates(boards - (U(8) << _shift(formation)))[:, move].copy()
-        weighed = chances * _value_in(beyond, merged)
-        return np.bincount(afters.searchsorted(before), weighed, len(afters))
-
-    return worth
-
-
-def _value_in(table: ValueTable, afters: np.ndarray) -> np.ndarray:
-    return np.nan_to_num(table.layers.look_up(table.encoding.encode_packed(afters)))
-
-
-def _shift(formation: Formation) -> np.uint64:
-    """Where the four bits of the goal's cell begin."""
-    assert formation.at
-    return U(16 * formation.at[0] + 4 * formation.at[1])
 
 
 @kernel(forceinline=True)

@@ -51,7 +51,7 @@ from oddsbook.twenty48._network.model import Network
 from oddsbook.twenty48._search import downgrade, move_values, new_search
 from oddsbook.twenty48._simulate import replay_tiles
 
-ROUNDS = 80_000
+ROUNDS = 120_000
 # Each formation, and the share of games in which a position must come up to be kept. Beside a
 # chain the goal has to be made at its end, which costs next to nothing and leaves an easy merge.
 TEACHERS = {
@@ -63,13 +63,12 @@ TEACHERS = {
 }
 # These go into the file, which has no room for the teachers. Their order is that of `Tables`.
 TABLES = {
-    Formation((3, 2), 256, (1, 2), brief=True): 3e-8,
-    Formation((4, 1), 256, (1, 1), brief=True): 1.5e-7,
-    Formation((3, 3), 512, brief=True, slides=True): 1e-7,
+    Formation((3, 2), 256, (1, 2), brief=True): 6e-8,
+    Formation((3, 3), 512, brief=True, slides=True): 4.5e-8,
     Formation((3, 3), 1024, brief=True, slides=True): 5e-7,
     Formation((3, 3), 256, (2, 2), brief=True, leads_on=True): 2e-7,
-    Formation((3, 3), 256, (2, 2)): 2e-6,
     Formation((3, 3), 256, (2, 2), brief=True): 6e-8,
+    Formation((3, 3), 256, (2, 2)): 2e-6,
     Formation((3, 3), 512, (2, 2)): 4e-6,
     Formation((3, 3), 512, (2, 2), brief=True): 5e-7,
     Formation((4, 2), 128, (1, 2)): 2e-6,
@@ -82,13 +81,14 @@ _USUAL_GAMES = 500
 _GAMES_A_ROUND = 50
 _ROUNDS_A_CHECKPOINT = 5000
 _DISCOUNTED_ROUNDS = 1000  # At first every game is lost, so only lasting longer can be learned.
-_FRESH_STARTS = (500, 1500, 5000, 15000)  # In these rounds every weight gets its full rate back.
+# In these rounds every weight gets its full rate back.
+_FRESH_STARTS = (500, 1500, 5000, 15000, 35000)
 _TILT = 0.3
 _OF_OTHERS, _WITH_SLIPS = 0.1, 0.05  # So many of the rounds are of each sort.
 _SLIP = 0.05
 # Most weights are seldom met, and mostly noise. Keeping those in coarser steps halves the file.
 _SELDOM_MET = 30  # A weight is seldom met if its errors add up to less.
-_COARSE = 4  # It is then rounded to so many steps.
+_COARSE = 6  # It is then rounded to so many steps.
 
 _NO_BOARDS = np.zeros(0, np.uint64)
 _HALF = chains.WEIGHTS // 2
@@ -118,8 +118,9 @@ def train_into(out: Path, rounds: int = ROUNDS, seed: int = 0) -> Expert:
         forecast = risks.new_forecast(Network.load(), usual := _usual_scores(seed))
         learner = new_learner(joined(teachers), forecast)
         reached = _follow_all(learner, rounds, seed, folder)
-        tables = _tables(TABLES, folder, reached)
-        knowledge = Knowledge(tables, _rounded(learner), learner.baseline_risk, usual)
+        weights = _rounded(learner)
+        tables = _tables(TABLES, folder, reached, functools.partial(risks.lasting, weights))
+        knowledge = Knowledge(tables, weights, learner.baseline_risk, usual)
         _require_replaceable(out, folder)  # Something else may have been put there meanwhile.
         save_knowledge(out, knowledge)
     return Expert.load(out)
@@ -140,7 +141,10 @@ def _require_replaceable(out: Path, folder: Path) -> None:
 
 
 def _tables(
-    wanted: dict[Formation, float], folder: Path, reached: np.ndarray = _NO_BOARDS
+    wanted: dict[Formation, float],
+    folder: Path,
+    reached: np.ndarray = _NO_BOARDS,
+    learned: solves.Values | None = None,
 ) -> list[Table]:
     """A brief table starts from the afterstates with which games have `reached` its formation."""
     tables, solved = [], functools.lru_cache(maxsize=1)(solves.solved)
@@ -151,8 +155,9 @@ def _tables(
             starts, slips = np.concatenate([starts, _entries(formation, reached)]), _OPENING_SLIPS
             name += f"_{_files.digest(repr(formation).encode() + starts.tobytes())[:8]}"
         if not (path := folder / f"{name}.npz").exists():
-            table = prune(formation, solved(formation._replace(brief=False)), starts, rarest, slips)
-            _checkpoints.save(path, table_arrays(table))
+            for_worth = formation.brief and formation.goal == 256
+            values = solved(formation._replace(brief=False), None, learned if for_worth else None)
+            _checkpoints.save(path, table_arrays(prune(formation, values, starts, rarest, slips)))
         tables.append(table_from(_checkpoints.read(path, ["formation_0", "gaps_0", "grades_0"])))
     return tables
 
