@@ -428,3 +428,10 @@ def test_flat_boards_may_leave_their_empty_cells_blank():
 @pytest.mark.parametrize("title", ["=== Game 1 ===", "Best game of 2048", "棋盘"])
 def test_a_title_may_be_as_wide_as_the_board(title):
     assert read(f"{title}\n2 _ _ 4\n4 8 _ 2") == [Board.parse("2 _ _ 4 / 4 8 _ 2")]
+
+
+@pytest.mark.parametrize("text", ["2048\nEDC1\nBA91\n8761\n0110", "EDC1\nBA91\n8761\n0110\n5320"])
+def test_a_number_beside_hexadecimal_rows_is_not_taken_for_a_fifth(text):
+    with pytest.raises(ValueError, match="may be a title, a score or a fifth row"):
+        Board.parse(text)
+    assert Board.parse(text.replace("\n", "/")).shape == (5, 4)

@@ -220,6 +220,8 @@ def _from_rows(text: str, exponents: bool) -> Grid:
             raise ValueError("a row of dashes may be a border or empty cells; write _ for those")
     is_flat = len(rows) == 1 and not ROW_END.search(text)
     if (is_flat or len(rows) > 1) and (digits := _hexadecimal_rows(rows)):
+        if not ROW_END.search(text):
+            _check_no_number(["".join(row) for row in digits])
         return _from_hexadecimal(digits)
     if len(rows) == 1 and len(rows[0]) > 1 and HEXADECIMAL.fullmatch(rows[0][0]):
         raise ValueError("there is more than a board here; put # before a note")
@@ -310,6 +312,16 @@ def _hexadecimal_rows(rows: Rows) -> Rows | None:
     if not all(len(row) > 1 and set(row) <= set(DIGITS) for row in digits):
         return None
     return digits if len(rows) > 1 or len(digits) == len(digits[0]) else None
+
+
+def _check_no_number(words: list[str]) -> None:
+    """A title such as 2048, or a score, would pass for a fifth row of hexadecimal exponents."""
+    numbers = [word for word in (words[0], words[-1]) if re.fullmatch(r"[1-9]\d{3}", word)]
+    if len(words) == 5 and numbers:
+        raise ValueError(
+            f"{numbers[0]} may be a title, a score or a fifth row of exponents; put # before it,"
+            " or write the board on one line with '/' between its rows"
+        )
 
 
 def _one_word(word: str) -> str:
