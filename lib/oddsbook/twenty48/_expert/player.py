@@ -94,7 +94,7 @@ class Expert(CompiledPlayer):
     ) -> Self:
         """The shipped expert, or the one saved at `path`. `depth`, 1 to 5, buys strength with time.
 
-        Depth 2 looks one to three moves ahead, and each greater depth about one more.
+        Depth 2 mostly looks one to three moves ahead, and each greater depth about one more.
         """
         depth = _checks.whole("depth", depth, 1, MAX_DEPTH)
         file = SHIPPED if path is None else Path(path)

@@ -170,7 +170,7 @@ def _for_worth(formation: Formation, boards: list[Any] | None, worth: Values) ->
 
 
 @kernel(forceinline=True)
-def _sums(board: Bits) -> tuple[int, int]:
+def free_sums(board: Bits) -> tuple[int, int]:
     """The sum of the free tiles, and that of those of 64 or more."""
     both = 0
     for index in range(4):
@@ -183,7 +183,7 @@ def _short_of_256(afters: np.ndarray) -> np.ndarray:
     count = 0
     for after in afters:
         afters[count] = after
-        count += (cells_holding(after, 8) == 0) & (0 < _sums(after)[0] <= 256 + _OVERDUE)
+        count += (cells_holding(after, 8) == 0) & (0 < free_sums(after)[0] <= 256 + _OVERDUE)
     return afters[:count]
 
 
@@ -191,7 +191,7 @@ def _short_of_256(afters: np.ndarray) -> np.ndarray:
 def _kept(afters: np.ndarray, goal: int, home: Bits) -> np.ndarray:
     count, half = 0, count_bits(U(goal - 1)) - 1
     for after in afters:
-        (total, merged), large = _sums(after), cells_from(after, 15)
+        (total, merged), large = free_sums(after), cells_from(after, 15)
         in_place, in_time = (large == home) | (merged >= goal - _IN_SIGHT), total <= goal + _OVERDUE
         # Good play keeps the first half of the goal off the bottom row, until its last merges.
         fallen = (cells_holding(after, half) >> U(48) != 0) & (merged < goal)
