@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from tests.twenty48 import exact_twins as twins
+from tests.twenty48.test_the_t import LATE, position
 
 from oddsbook import twenty48 as t48
 from oddsbook._threads import new_flag
@@ -23,7 +24,9 @@ from oddsbook.twenty48._expert import (
     player,
     risks,
     solves,
+    t_solves,
     tables,
+    the_t,
     training,
 )
 from oddsbook.twenty48._expert.tables import Formation
@@ -101,7 +104,8 @@ def test_the_shipped_tables_agree_with_a_fresh_solve():
             continue  # Their values rest on other solves, which take minutes.
         mask = np.uint64(turned(formation.mask, 3))
         # A late position, which is quick to solve, and one whose outcome is still in doubt.
-        doubtful = np.flatnonzero(np.isin(grades.max(axis=1), range(50, 200)))[::50]
+        doubts = [tables.SURE - 1] if formation.brief and formation.goal > 256 else range(50, 200)
+        doubtful = np.flatnonzero(np.isin(grades.max(axis=1), doubts))[::50]
         at = max(doubtful, key=lambda at: tile_sum(keys[at] ^ mask, 1))
         position = np.uint64(turned(keys[at], 3)) ^ formation.mask
         worth = learned if formation.brief and formation.goal == 256 else None
@@ -118,13 +122,12 @@ def table_from(formation, board, rarest):
     return tables.prune(formation, values, np.array([start]), rarest, slips=0)
 
 
-def test_a_block_that_slides_makes_more_than_a_locked_one_can(tmp_path):
+def test_a_block_that_slides_makes_more_than_a_locked_one_can():
     late = "256 / 2k 1k 512 128 / 2 64 64 8 / _ 2 4 4"
     start, formation = f"16k 8k 4k {late}", Formation((3, 3), 512, brief=True, slides=True)
     known = player.load_knowledge(player.SHIPPED)[0]
     sliding = table_from(formation, start, 1e-6)
-    player.save_knowledge(tmp_path / "own", known._replace(tables=[sliding]))
-    own = t48.Expert.load(tmp_path / "own", depth=2).solving_up_to(0)
+    own = player.expert_with(known._replace(tables=[sliding]), depth=2).solving_up_to(0)
     locked = t48.solve_formation(start, formation.locked, 512).value
     assert t48.rollouts(own, start, 2000, goal=32768).made.mean() > locked + 0.02
     # It has no chances to show, and it is not used where the 512 would leave two large tiles.
@@ -446,6 +449,12 @@ def test_making_resumes_to_the_same_file_and_spares_other_files(tmp_path, monkey
     monkeypatch.setattr(training, "TABLES", small)
     monkeypatch.setattr(training, "_USUAL_GAMES", 1)
     monkeypatch.setattr(training, "_usual_scores", functools.cache(training._usual_scores))
+    monkeypatch.setattr(training, "_GAMES_TO_THE_T", 1)
+    # The T's solves take a quarter of an hour, so here they start late.
+    late = np.array([position(LATE)])
+    found = t_solves.waypoints(t_solves.solve_late(late).look_up, late, 1e-3)
+    monkeypatch.setattr(t_solves, "solved", lambda: None)
+    monkeypatch.setattr(t_solves, "waypoints", lambda *arguments: found)
     monkeypatch.setattr(lessons, "STARTS", 5)
     monkeypatch.setattr(lessons, "_GAMES_OF_OTHERS", 1)
     training.train_into(tmp_path / "whole", rounds=4)
@@ -454,6 +463,7 @@ def test_making_resumes_to_the_same_file_and_spares_other_files(tmp_path, monkey
     whole, resumed = (player.load_knowledge(tmp_path / name)[0] for name in ("whole", "resumed"))
     assert whole.weights.any()
     assert np.array_equal(whole.weights, resumed.weights)
+    assert all(map(np.array_equal, resumed.route, the_t.route_of(*found)))
     assert [table.formation for table in resumed.tables] == list(small)
     for name in ("whole", "without_steps"):
         (tmp_path / name).write_bytes(shipped := player.SHIPPED.read_bytes())

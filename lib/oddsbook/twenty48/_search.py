@@ -260,7 +260,7 @@ def _best_leaf(evaluator: Evaluator, leaves: Any, first: int) -> int:
 
 
 @kernel(forceinline=True, _nrt=False)
-def _place(table: np.ndarray, after: Bits) -> Bits:
+def entry_place(table: np.ndarray, after: Bits) -> Bits:
     return (after ^ after >> U(29)) * _SCRAMBLE >> U(40) & U(len(table) - 1)
 
 
@@ -290,7 +290,7 @@ def _last_level(search: Search, count: int) -> None:
     first, end = int(np.int64(leaves.count)), U(0)
     for index in range(count):
         after = level.afters[index]
-        entry = table[_place(table, after)]
+        entry = table[entry_place(table, after)]
         level.unknown[index] = entry.after != after or entry.tag != tag
         if level.unknown[index]:
             entry.after, entry.tag = after, tag
@@ -298,7 +298,7 @@ def _last_level(search: Search, count: int) -> None:
     _evaluate_leaves(search.evaluator, leaves, first)
     at = 0
     for index in range(count):
-        entry = table[_place(table, level.afters[index])]
+        entry = table[entry_place(table, level.afters[index])]
         if level.unknown[index]:
             cells, twos, fours = count_bits(empty_cells(level.afters[index])), 0, 0
             for _ in range(cells):
@@ -361,14 +361,14 @@ def _value_level(search: Search, depth: int, count: int) -> None:
         _estimate_level(search.evaluator, level, count)
         return
     for index in range(count):
-        prefetch(table, _place(table, level.afters[index]))
+        prefetch(table, entry_place(table, level.afters[index]))
     if depth == 2:
         _last_level(search, count)
         return
     tag = search.context * _DEPTHS + depth
     for index in range(count):
         after = level.afters[index]
-        entry = table[_place(table, after)]
+        entry = table[entry_place(table, after)]
         if entry.after != after or entry.tag != tag:
             mean = 0.0
             for less in range(1, 2 + search.short_fours):

@@ -7,7 +7,7 @@ import numpy as np
 
 from oddsbook import _files
 
-_FORMAT = 3
+_FORMAT = 4
 
 
 def kept(checksum: str, unpack: Callable[[], Sequence[np.ndarray]]) -> Sequence[np.ndarray]:

@@ -4,6 +4,8 @@ player        the `Expert`, and the file that holds its tables and its weights
 choosing      whether a table or the search values a board, and how deep the search goes
 tables        exact solutions of formations, pruned to the positions that play comes to
 solves        the solves behind them, in some of which the large tiles slide
+the_t         the way from five large tiles to a 65536, and the search between its waypoints
+t_solves      the solves behind those waypoints
 on_the_spot   solutions of the endgames that the file lacks
 risks         the value that the search gives to any board
 chains        how a board with a chain is seen, and where its weights are

@@ -23,7 +23,7 @@ from oddsbook.twenty48._engine import (
     turned,
     turned_move,
 )
-from oddsbook.twenty48._expert import risks
+from oddsbook.twenty48._expert import risks, the_t
 from oddsbook.twenty48._expert.chains import KINDS, LOOSE
 from oddsbook.twenty48._expert.risks import view
 from oddsbook.twenty48._expert.tables import (
@@ -69,6 +69,7 @@ class Workspace(NamedTuple):
 
     stored: Tables
     solved: Tables  # These were solved on the spot.
+    waypoints: the_t.Waypoints
     search: Search
     doubts: np.ndarray  # One row of DOUBTS.
     every_move: bool  # Whether a move that a table does not allow needs a value all the same.
@@ -105,6 +106,9 @@ def _move_values(work: Workspace, board: Bits, coins: Bits) -> tuple[float, ...]
 @kernel(_nrt=False, error_model="numpy")
 def value_moves(work: Workspace, board: Bits, grades: int) -> None:
     """Fill `work.values`, given a table's `grades` for the board, or 0."""
+    if the_t.has_five_large(board):
+        seen, has_chain = work.search.table, view(board).kind != LOOSE
+        grades = the_t.grades_of(work.waypoints, seen, board, has_chain, work.values) or grades
     best = best_grade(grades)
     may_leave = best < SHAKY and not risks.in_last_endgames(board)
     if work.every_move or may_leave or best in (0, SURE):

@@ -5,20 +5,23 @@ Format 3, little-endian:
     20 bytes   "oddsbook 2048 expert"
      4         the format, 3
     32         SHA-256 of the rest
-    the rest   a compressed NumPy `.npz`, without pickles: `weights` (the bytes of a zlib stream),
-               `pars` (the baseline risks) and `usual`; and for table n, `formation_n` (JSON),
-               `gaps_n` and `grades_n`. A gap is a key less the one before it, and the gaps are
-               stored by bytes: all first bytes, then all second ones.
+    the rest   a NumPy `.npz` that is packed with LZMA, without pickles: `weights`, `pars` (the
+               baseline risks) and `usual`; for table n, `formation_n` (JSON), `gaps_n` and
+               `grades_n`; and for the T, `gaps_t`, `grades_t` and `best_t`. A gap is a key less the
+               one before it. The gaps are stored by bytes: all first bytes, then all second ones.
 
-Format 2 is the same, but none of its tables is brief or slides.
+In format 2 `weights` holds the bytes of a zlib stream, there is no T, and no table is brief or
+slides.
 """
 
 import functools
 import io
 import json
 import os
+import secrets
+import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -28,7 +31,7 @@ from oddsbook import _checks, _files
 from oddsbook._threads import new_flag, stoppable
 from oddsbook.twenty48._board import MOVES, Board, pack, packs, squeeze
 from oddsbook.twenty48._engine import ANY_MOVE, Limits
-from oddsbook.twenty48._expert import chains, choosing, on_the_spot, risks
+from oddsbook.twenty48._expert import chains, choosing, on_the_spot, risks, the_t
 from oddsbook.twenty48._expert.tables import (
     Formation,
     Table,
@@ -59,11 +62,13 @@ class Knowledge(NamedTuple):
     weights: np.ndarray
     baseline_risk: np.ndarray  # For each kind of chain, the risk of a good start to a stage.
     usual: np.ndarray  # By the sum of the tiles, the final score that a sound board promises.
+    route: the_t.Route = the_t.Route()  # Without one, the expert never lays out the T.
 
 
 class _Loaded(NamedTuple):
     network: Network
     tables: Tables
+    waypoints: the_t.Waypoints
     known: Knowledge
     checksum: str
 
@@ -150,7 +155,7 @@ class Expert(CompiledPlayer):
 
     def workspace(self, stop: np.ndarray) -> choosing.Workspace:
         """What the kernels of `choosing` need on one thread."""
-        network, tables, known, _ = self._loaded
+        network, tables, waypoints, known, _ = self._loaded
         evaluator = risks.Risks(
             known.weights,
             known.baseline_risk,
@@ -165,6 +170,7 @@ class Expert(CompiledPlayer):
         return choosing.Workspace(
             stored=tables,
             solved=on_the_spot.NO_TABLES,
+            waypoints=waypoints,
             search=search._replace(short_fours=True),
             doubts=np.array(choosing.DOUBTS[self.depth - 1], float).reshape(-1, 3, 3),
             every_move=True,
@@ -230,25 +236,42 @@ def _as_ratings(values: np.ndarray) -> np.ndarray:
 @functools.lru_cache(maxsize=1)
 def _load(path: Path, changed: int) -> _Loaded:
     """`changed` is the time of the file, so that the cache does not serve an old one."""
-
-    def unpack() -> list[np.ndarray]:
-        tables, *rest = load_knowledge(path)[0]
-        return [*joined(tables), *rest]
-
     with path.open("rb") as file:
         checksum = _files.read_header(file, "expert", _MAGIC, 2, _FORMAT)
-    *tables, weights, baseline_risk, usual = kept(checksum, unpack) if path == SHIPPED else unpack()
+
+    def unpack() -> list[np.ndarray]:
+        return _unpacked(load_knowledge(path)[0])
+
+    return _loaded(kept(checksum, unpack) if path == SHIPPED else unpack(), checksum)
+
+
+def expert_with(knowledge: Knowledge, depth: int) -> Expert:
+    """An expert that has no file, and so a checksum that is only its own."""
+    return Expert(_loaded(_unpacked(knowledge), secrets.token_hex(32)), depth)
+
+
+def _unpacked(knowledge: Knowledge) -> list[np.ndarray]:
+    tables, *rest, route = knowledge
+    return [*joined(tables), *the_t.waypoints_of(route), *rest]
+
+
+def _loaded(arrays: Sequence[np.ndarray], checksum: str) -> _Loaded:
+    tables, waypoints = Tables(*arrays[:3]), the_t.Waypoints(*arrays[3:6])
+    weights, baseline_risk, usual = arrays[6:]
     known = Knowledge([], weights, baseline_risk, usual)
-    return _Loaded(Network.load(), Tables(*tables), known, checksum)
+    return _Loaded(Network.load(), tables, waypoints, known, checksum)
 
 
 def save_knowledge(path: Path, knowledge: Knowledge) -> None:
-    packer = zlib.compressobj(strategy=zlib.Z_RLE)  # It packs a fifth smaller than NumPy does.
-    weights = np.frombuffer(packer.compress(knowledge.weights.data) + packer.flush(), np.uint8)
-    arrays = {"weights": weights, "pars": knowledge.baseline_risk, "usual": knowledge.usual}
-    for number, table in enumerate(knowledge.tables):
+    tables, weights, baseline_risk, usual, route = knowledge
+    arrays = {"weights": weights, "pars": baseline_risk, "usual": usual, **route_arrays(route)}
+    for number, table in enumerate(tables):
         arrays |= table_arrays(table, number)
-    np.savez_compressed(body := io.BytesIO(), allow_pickle=False, **arrays)
+    # NumPy reads any kind of zip, and its own would be a sixth larger.
+    with zipfile.ZipFile(body := io.BytesIO(), "w", zipfile.ZIP_LZMA) as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w") as file:
+                np.save(file, array, allow_pickle=False)
     header = _files.header(_MAGIC, _FORMAT, _files.digest(body.getvalue()))
     _files.write(path, header + body.getvalue(), is_expert)
 
@@ -263,25 +286,42 @@ def load_knowledge(path: Path) -> tuple[Knowledge, str]:
     with np.load(io.BytesIO(body)) as saved:
         count = sum(name.startswith("formation") for name in saved)
         tables = [table_from(saved, number) for number in range(count)]
-        weights = np.frombuffer(zlib.decompress(saved["weights"]), np.int8).copy()
-        knowledge = Knowledge(tables, weights, saved["pars"], saved["usual"])
+        if (weights := saved["weights"]).dtype == np.uint8:  # So it is in format 2.
+            weights = np.frombuffer(zlib.decompress(weights), np.int8).copy()
+        route = route_from(saved) if "gaps_t" in saved else the_t.Route()
+        knowledge = Knowledge(tables, weights, saved["pars"], saved["usual"], route)
     # Kernels do not check bounds.
-    if [*map(len, knowledge[1:])] != [chains.WEIGHTS, chains.KINDS, USUAL_SUMS]:
+    if [*map(len, knowledge[1:4])] != [chains.WEIGHTS, chains.KINDS, USUAL_SUMS]:
         raise ValueError(f"{path} is damaged: it has the wrong number of weights")
     return knowledge, digest
 
 
 def table_arrays(table: Table, number: int = 0) -> dict[str, np.ndarray]:
-    gaps = np.diff(table.keys, prepend=np.uint64(0)).astype("<u8")
     return {
         f"formation_{number}": np.array(json.dumps(table.formation)),
-        f"gaps_{number}": gaps.view(np.uint8).reshape(-1, 8).T.copy(),
+        f"gaps_{number}": _gaps(table.keys),
         f"grades_{number}": table.grades,
     }
 
 
 def table_from(arrays: Mapping[str, np.ndarray], number: int = 0) -> Table:
     rows, goal, at, *flags = json.loads(str(arrays[f"formation_{number}"]))
-    keys = arrays[f"gaps_{number}"].T.copy().view("<u8")[:, 0].cumsum()
+    keys = _keys(arrays[f"gaps_{number}"])
     grades = arrays[f"grades_{number}"].reshape(len(keys), 4)
     return Table(Formation(tuple(rows), goal, at and tuple(at), *flags), keys, grades)
+
+
+def route_arrays(route: the_t.Route) -> dict[str, np.ndarray]:
+    return {"gaps_t": _gaps(route.keys), "grades_t": route.grades, "best_t": route.best}
+
+
+def route_from(arrays: Mapping[str, np.ndarray]) -> the_t.Route:
+    return the_t.Route(_keys(arrays["gaps_t"]), arrays["grades_t"], arrays["best_t"])
+
+
+def _gaps(keys: np.ndarray) -> np.ndarray:
+    return np.diff(keys, prepend=np.uint64(0)).astype("<u8").view(np.uint8).reshape(-1, 8).T.copy()
+
+
+def _keys(gaps: np.ndarray) -> np.ndarray:
+    return gaps.T.copy().view("<u8")[:, 0].cumsum()

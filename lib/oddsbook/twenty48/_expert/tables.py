@@ -5,8 +5,8 @@ them. A position of its table keeps one byte for each move, which is the move's 
 is 0 if the move shifts a locked tile or is not legal. Otherwise it rises with the move's chance,
 in steps that are finest near certainty.
 
-A *brief* table mostly grades only the best move, and roughly, which about halves its size. It
-serves for play, while the chances that people are shown come from the others.
+A *brief* table mostly marks only the best move, which more than halves its size. It serves for
+play, while the chances that people are shown come from the others.
 """
 
 import itertools
@@ -110,7 +110,7 @@ def joined(tables: list[Table]) -> Tables:
 def _insert(tables: Tables, table: int, boards: np.ndarray, grades: np.ndarray) -> None:
     for at in range(len(boards)):
         key = _key(tables, table, boards[at])
-        place = _place(tables.keys, key)
+        place = place_of(tables.keys, key)
         tables.keys[place], tables.grades[place] = key, grades[at]
 
 
@@ -132,7 +132,7 @@ def _key(tables: Tables, table: int, board: Bits) -> Bits:
 
 
 @kernel(forceinline=True, _nrt=False)
-def _place(keys: np.ndarray, key: Bits) -> Bits:
+def place_of(keys: np.ndarray, key: Bits) -> Bits:
     """Where the key is, or else the empty place where it belongs."""
     place = ((key ^ key >> U(31)) * _SCRAMBLE >> U(32)) * U(len(keys)) >> U(32)
     while keys[place] and keys[place] != key:
@@ -164,7 +164,7 @@ def grades_in(tables: Tables, table: int, symmetry: int, board: Bits) -> int:
     if table < 0:
         return 0
     key = _key(tables, table, turned(board, symmetry))
-    seen, grades = int(np.int64(tables.grades[_place(tables.keys, key)])), 0
+    seen, grades = int(np.int64(tables.grades[place_of(tables.keys, key)])), 0
     for move in range(4):
         grades |= grade(seen, turned_move(move, symmetry)) << 8 * move
     return grades
@@ -281,7 +281,7 @@ def prune(
     first_kept = locked + formation.leads_on * (formation.goal - _CLOSING)
     while waiting:
         total = min(waiting)
-        positions, shares = _merged(*map(np.concatenate, zip(*waiting.pop(total), strict=True)))
+        positions, shares = merged(*map(np.concatenate, zip(*waiting.pop(total), strict=True)))
         positions, shares = positions[shares >= rarest], shares[shares >= rarest]
         chances = np.nan_to_num(state_values(positions), nan=-1)
         if formation.brief:
@@ -295,10 +295,10 @@ def prune(
         if not formation.brief:
             played[np.isin(positions, starts)] = 0.25
         afters = afterstates(positions)
-        going_on = (played > 0) & (chances > 0) & ~_holding(afters, formation.goal.bit_length() - 1)
-        afters, shares = _merged(afters[going_on], (played * shares[:, None])[going_on])
+        going_on = (played > 0) & (chances > 0) & ~holding(afters, formation.goal.bit_length() - 1)
+        afters, shares = merged(afters[going_on], (played * shares[:, None])[going_on])
         if len(afters):
-            boards, cells, share = _spawns(afters, shares)
+            boards, cells, share = spawns(afters, shares)
             waiting[total + 2].append((boards | cells, share * (1 - FOUR_CHANCE)))
             waiting[total + 4].append((boards | cells << U(1), share * FOUR_CHANCE))
     order = np.argsort(all_keys := np.concatenate(keys))
@@ -309,19 +309,19 @@ def prune(
 def _made_brief(table: Table) -> Table:
     """Where the search may leave the table, it must still know which moves the table allows."""
     best = table.grades.max(axis=1, keepdims=True)
-    rough = np.where(best == SURE, SURE, np.minimum(best | 31, SURE - 1)) * (table.grades == best)
+    only_best = np.where(best == SURE, SURE, SURE - 1) * (table.grades == best)
     may_leave = (best < SHAKY) & (table.formation.goal < 512)
-    return table._replace(grades=np.where(may_leave, table.grades, rough).astype(np.uint8))
+    return table._replace(grades=np.where(may_leave, table.grades, only_best).astype(np.uint8))
 
 
 def spawned(afters: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each board that can follow each afterstate, with that afterstate and its chance."""
-    boards, cells, shares = _spawns(afters, np.ones(len(afters)))
+    boards, cells, shares = spawns(afters, np.ones(len(afters)))
     chances = np.outer([1 - FOUR_CHANCE, FOUR_CHANCE], shares).ravel()
     return np.concatenate([boards | cells, boards | cells << U(1)]), np.tile(boards, 2), chances
 
 
-def _merged(boards: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def merged(boards: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     distinct, which = np.unique(boards, return_inverse=True)
     return distinct, np.bincount(which, shares, len(distinct))
 
@@ -332,7 +332,7 @@ def _move_shares(chances: np.ndarray, slips: float) -> np.ndarray:
     return (1 - slips) * best + slips * plausible / plausible.sum(axis=1, keepdims=True).clip(1)
 
 
-def _holding(boards: np.ndarray, exponent: int) -> np.ndarray:
+def holding(boards: np.ndarray, exponent: int) -> np.ndarray:
     pairs = boards[..., None].view(np.uint8)
     return ((pairs >> 4 == exponent) | (pairs & 15 == exponent)).any(axis=-1)
 
@@ -345,20 +345,31 @@ def _half_turned(boards: np.ndarray) -> np.ndarray:
     return found
 
 
+@kernel(forceinline=True, _nrt=False)
+def slid(position: Bits) -> tuple[Bits, Bits, Bits, Bits]:
+    """The four afterstates of a board whose large tiles are 15s, which never merge."""
+    large = cells_holding(position, 15) * U(15)
+    (one, two, three, four), _ = slides(position & (~large | _NEVER_MERGING))
+    return _as_15s(one), _as_15s(two), _as_15s(three), _as_15s(four)
+
+
+@kernel(forceinline=True, _nrt=False)
+def _as_15s(board: Bits) -> Bits:
+    return board | cells_from(board, 12) * U(15)
+
+
 @kernel()
 def afterstates(positions: np.ndarray) -> np.ndarray:
-    """A row of four for each board whose large tiles are 15s, which never merge."""
+    """`slid`, as a row for each position."""
     afters = np.empty((len(positions), 4), np.uint64)
     for at in range(len(positions)):
-        large = cells_holding(positions[at], 15) * U(15)
-        slid, _ = slides(positions[at] & (~large | _NEVER_MERGING))
-        for move in range(4):
-            afters[at, move] = slid[move] | cells_from(slid[move], 12) * U(15)
+        for move, after in enumerate(slid(positions[at])):
+            afters[at, move] = after
     return afters
 
 
 @kernel()
-def _spawns(afters: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, ...]:
+def spawns(afters: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, ...]:
     """For each empty cell of each afterstate: the afterstate, a 2 on that cell, and its share."""
     boards, twos = np.empty(16 * len(afters), np.uint64), np.empty(16 * len(afters), np.uint64)
     split, count = np.empty(16 * len(afters)), 0

@@ -1,4 +1,4 @@
-"""Make the expert's file: solve the tables that teach, learn the risks, make the tables that play.
+"""Make the expert's file: the tables that teach, the risks, the tables that play, and then the T.
 
 The risks are learned in two courses, one for the block and one for the snake, neither of which
 uses the other's weights, so that they can run side by side. Each table and each course is a step
@@ -16,10 +16,10 @@ from oddsbook import _checks, _files
 from oddsbook._progress import progress
 from oddsbook._threads import new_flag, stoppable, thread_count
 from oddsbook.twenty48 import _checkpoints
-from oddsbook.twenty48._board import pack_tiles
-from oddsbook.twenty48._engine import U, points_made, tile_sum, turned
+from oddsbook.twenty48._board import Board, pack_tiles
+from oddsbook.twenty48._engine import Limits, U, points_made, tile_sum, turned
 from oddsbook.twenty48._expectimax import Expectimax
-from oddsbook.twenty48._expert import chains, lessons, risks, solves
+from oddsbook.twenty48._expert import chains, lessons, risks, solves, t_solves, the_t
 from oddsbook.twenty48._expert.learning import (
     Learner,
     Manner,
@@ -32,8 +32,11 @@ from oddsbook.twenty48._expert.player import (
     USUAL_SUMS,
     Expert,
     Knowledge,
+    expert_with,
     is_expert,
     load_knowledge,
+    route_arrays,
+    route_from,
     save_knowledge,
     table_arrays,
     table_from,
@@ -48,6 +51,7 @@ from oddsbook.twenty48._expert.tables import (
     twos,
 )
 from oddsbook.twenty48._network.model import Network
+from oddsbook.twenty48._player import run
 from oddsbook.twenty48._search import downgrade, move_values, new_search
 from oddsbook.twenty48._simulate import replay_tiles
 
@@ -75,6 +79,8 @@ TABLES = {
     Formation((4, 2), 256, (1, 2)): 2e-6,
     Formation((4, 2), 512, (1, 2)): 4e-6,
 }
+_RAREST_WAYPOINT = 2.1e-6  # This is a share of the wins, and is as small as the file has room for.
+_BEFORE_THE_T, _GAMES_TO_THE_T = "32k 16k 8k 8 / 4k 1k 512 4 / _ _ _ 2 / 2 _ _ 2", 50_000
 _SLIPS, _OPENING_SLIPS = 0.03, 0.1
 _USUAL_GAMES = 500
 
@@ -121,6 +127,7 @@ def train_into(out: Path, rounds: int = ROUNDS, seed: int = 0) -> Expert:
         weights = _rounded(learner)
         tables = _tables(TABLES, folder, reached, functools.partial(risks.lasting, weights))
         knowledge = Knowledge(tables, weights, learner.baseline_risk, usual)
+        knowledge = knowledge._replace(route=_route(knowledge, seed, folder))
         _require_replaceable(out, folder)  # Something else may have been put there meanwhile.
         save_knowledge(out, knowledge)
     return Expert.load(out)
@@ -160,6 +167,19 @@ def _tables(
             _checkpoints.save(path, table_arrays(prune(formation, values, starts, rarest, slips)))
         tables.append(table_from(_checkpoints.read(path, ["formation_0", "gaps_0", "grades_0"])))
     return tables
+
+
+def _route(knowledge: Knowledge, seed: int, folder: Path) -> the_t.Route:
+    """It starts from the boards with which the expert itself comes to five large tiles."""
+    expert, start = expert_with(knowledge, 2).solving_up_to(0), Board.parse(_BEFORE_THE_T)
+    ends = run(expert, start, seed, range(_GAMES_TO_THE_T), Limits(goal=the_t.GOAL)).games["board"]
+    own = [end for end in ends if cells_from(end, the_t.GOAL) * 15 == the_t.FIVE.mask]
+    starts = np.concatenate([twos(the_t.FIVE), np.array(own, np.uint64)]) | the_t.FIVE.mask
+    path = folder / f"the_t_{_RAREST_WAYPOINT:g}_{_files.digest(starts.tobytes())[:8]}.npz"
+    if not path.exists():
+        found = t_solves.waypoints(t_solves.solved(), starts, _RAREST_WAYPOINT)
+        _checkpoints.save(path, route_arrays(the_t.route_of(*found)))
+    return route_from(_checkpoints.read(path, [*route_arrays(the_t.Route())]))
 
 
 def _entries(formation: Formation, reached: np.ndarray) -> np.ndarray:
