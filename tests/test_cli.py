@@ -1,6 +1,8 @@
 """What every command shares."""
 
+import inspect
 import os
+import re
 import subprocess
 import sys
 
@@ -8,6 +10,8 @@ import pytest
 
 from oddsbook import __version__, cli
 from oddsbook._games import PACKAGES
+from oddsbook.twenty48 import train
+from oddsbook.twenty48._expert.training import train_into
 
 
 def test_version(capsys):
@@ -33,6 +37,19 @@ def test_every_command_has_help(command, capsys):
     with pytest.raises(SystemExit, match="0"):
         cli.main([*command.split(), "--help"])
     assert capsys.readouterr().out.replace("-", "_").startswith(f"usage: oddsbook {command}")
+
+
+def test_the_help_of_train_gives_the_real_defaults(capsys):
+    """The help repeats them, since it must not wait for the trainers to be imported."""
+    with pytest.raises(SystemExit, match="0"):
+        cli.main(["train", "--help"])
+    flags = re.findall(
+        r"\n  --(\S+)(?:(?!\n  --).)*?\(default\s+(\d+)\)", capsys.readouterr().out, re.S
+    )
+    real = {**inspect.signature(train).parameters, **inspect.signature(train_into).parameters}
+    said = {flag.replace("-", "_"): int(value) for flag, value in flags}
+    assert "rounds" in said
+    assert said == {name: real[name].default for name in said}
 
 
 @pytest.mark.parametrize(

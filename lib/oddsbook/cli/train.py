@@ -40,7 +40,7 @@ def register(commands: Any) -> None:
 
     add = parser.add_argument_group("for an expert").add_argument
     add("--expert", action="store_true", help="make an expert's tables, and learn its risks")
-    add("--rounds", type=int, metavar="N", help="of training, in all (default 80000)")
+    add("--rounds", type=int, metavar="N", help="of training, in all (default 120000)")
     parser.set_defaults(run=_train)
 
 
