@@ -22,10 +22,11 @@ from oddsbook.twenty48._search import PUT_OFF, Patterns, downgrade
 STEPS = 32  # So many steps of a weight make one unit of log odds.
 BIAS = -3.0  # The log odds of a board on which nothing has been learned.
 CERTAIN = 10**9  # The value of having no risk, beside which the points of a merge are nothing.
-# Leaving a chain must be better by this margin. Without one, a game of 15,000 moves would sooner
-# or later meet a forecast that is too rosy.
+# Leaving a chain must be better by this margin. That saves time, since such a move then needs no
+# value while another is safer than the margin.
 MARGIN = 0.005
-_STRAYING = 0.25  # This is the margin for a block that turns into a long snake.
+# This is the margin for a block that turns into a long snake, which learning would count as safe.
+_STRAYING = 0.25
 USUAL_STEP = 64  # There is one usual score for each such step in the sum of the tiles.
 _STEPS_AHEAD = 5  # A stage ends within so many.
 # The network sees the last endgames with their tiles halved, and so as far easier than they are.
